@@ -1,0 +1,64 @@
+"""DuckDB connections, and the way that SQL files and values reach them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+MACROS = """
+create temp macro metres_between(lat1, lon1, lat2, lon2) as
+    111195 * sqrt(pow(lat2 - lat1, 2) + pow((lon2 - lon1) * cos(radians((lat1 + lat2) / 2)), 2));
+create temp macro minutes_between(earlier, later) as (epoch_us(later) - epoch_us(earlier)) / 6e7;
+create temp macro is_gated(mode) as mode in ('metro', 'rail');
+"""
+
+
+def connect(
+    memory_mb: int | None = None, threads: int | None = None, spill: Path | None = None
+) -> DuckDBPyConnection:
+    """An in-memory connection that downloads nothing and keeps no row order unless a query asks for one."""
+    limits = {"memory_limit": memory_mb and f"{memory_mb}MB", "threads": threads, "temp_directory": spill}
+    db = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "preserve_insertion_order": False,
+            **{name: str(value) for name, value in limits.items() if value},
+        }
+    )
+    db.execute("set enable_progress_bar = false;" + MACROS)
+    return db
+
+
+def run_sql(db: DuckDBPyConnection, path: Path, **variables: object) -> DuckDBPyRelation:
+    """The query in a `.sql` file, which reads each of `variables` with `getvariable('name')`."""
+    for name, value in variables.items():
+        db.execute(f"set variable {name} = ?", [value])
+    return db.sql(path.read_text(encoding="utf-8"))
+
+
+def scalar(db: DuckDBPyConnection, query: str, *parameters: object):  # type: ignore[no-untyped-def]
+    """The single value that a query returns, in whichever Python type DuckDB gives it."""
+    [(value,)] = db.execute(query, parameters).fetchall()
+    return value
+
+
+def literal(text: object) -> str:
+    """`text` as an SQL string, for the places where DuckDB takes no parameter."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    """`name` as an SQL column or table name."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def batches(db: DuckDBPyConnection, table: str, column: str, bytes_per_row: int) -> Iterator[str]:
+    """Conditions that cut `table` into parts that fit in memory, keeping equal values of `column` together.
+
+    `bytes_per_row` is what the caller holds outside DuckDB. A part may take half as much as DuckDB's limit.
+    """
+    limit = scalar(db, "select parse_formatted_bytes(current_setting('memory_limit'))")
+    parts = 1 + 2 * bytes_per_row * scalar(db, f"select count(*) from {table}") // limit
+    for part in range(parts):
+        yield f"hash({column}) % {parts} = {part}" if parts > 1 else "true"

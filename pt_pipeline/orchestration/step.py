@@ -1,0 +1,77 @@
+"""How a step is declared: the tables that it writes, what it reads, and the settings that it asks for."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pt_pipeline.settings import Settings
+from pt_pipeline.tables.schema import Period, Table
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A table as a step sees it: a view of some of its partitions."""
+
+    table: Table
+    which: Literal["own", "surveyed", "previous"] = "own"
+
+    @property
+    def view(self) -> str:
+        return f"previous_{self.table.name}" if self.which == "previous" else self.table.name
+
+
+def surveyed_months(table: Table) -> Reading:
+    """A monthly table, in the months of the survey's dates only."""
+    return Reading(table, "surveyed")
+
+
+def previous_month(table: Table) -> Reading:
+    """The month before, as the view `previous_<table>`."""
+    return Reading(table, "previous")
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    function: Callable[..., Any]
+    writes: tuple[Table, ...]
+    reads: tuple[Reading, ...]
+    landed: tuple[str, ...]
+    file: str | None
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def period(self) -> Period:
+        return self.writes[0].period
+
+    @property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.function).parameters)
+
+    @property
+    def setting_names(self) -> list[str]:
+        return [name for name in self.parameters if name in Settings.model_fields]
+
+
+def step(
+    *writes: Table, reads: Sequence[Table | Reading] = (), landed: Sequence[str] = (), file: str | None = None
+) -> Callable[[Callable[..., Any]], Step]:
+    """Declare the function that builds one partition of `writes`.
+
+    It returns a relation or a DataFrame for each table, as a tuple if there are several. The partition's
+    column is filled in, and the others are picked by name and cast. Its parameters are passed by name:
+
+    - `db`: a connection with a view of each table in `reads`: the same day or month, every day of the month,
+      or for an unpartitioned step every partition. A partition that does not exist has no rows.
+    - `day` or `month`: the partition.
+    - any key or block of pipeline.toml, such as `timezone` or `chains`.
+    - `deliveries`: the parsed files of the landing folders named in `landed`.
+    - `out`: where to write `file`, a path in the project such as `reports/{month:%Y-%m}.html`.
+
+    A step sees only what it declares, and is rebuilt when any of that changes.
+    """
+    readings = tuple(read if isinstance(read, Reading) else Reading(read) for read in reads)
+    return lambda function: Step(function, writes, readings, tuple(landed), file)

@@ -1,0 +1,1 @@
+"""Tables on disk: one DuckDB file per table and partition, and the views over them."""
