@@ -1,15 +1,56 @@
 """How riders are classified and counted."""
 
+from typing import Annotated, Literal
+
+from pydantic import Field
+
 from pt_pipeline.settings.base import Section
 
 
 class ModelSettings(Section):
     """The served network and the study of its rivals."""
 
+    features: Literal["extended", "paper"] = "extended"
+    """What the served model reads: the paper's seven indicators with the stay features, or alone."""
+    hidden_units: int = Field(4, ge=1, le=32)
+    """Units in each network's hidden layer."""
+    networks: int = Field(10, ge=3, le=50)
+    """Networks in the served ensemble."""
+    min_respondents: int = Field(50, ge=20)
+    """With fewer matched respondents, the rule classifies."""
+    min_class_respondents: int = Field(10, ge=5)
+    """Likewise with fewer commuters, or fewer non-commuters, among them."""
+    folds: int = Field(5, ge=3, le=10)
+    """Folds of cross-validation."""
+    fold_repeats: int = Field(3, ge=1, le=20)
+    """Times that cross-validation is repeated. A large survey needs, and gets, fewer."""
+    trial_repeats: int = Field(10, ge=2, le=50)
+    """Times that each of the paper's experiments is repeated."""
+    max_trial_respondents: int = Field(1000, ge=100)
+    """The paper's experiments use a sample of a larger survey. The served model and the scores use it all."""
+    seed: int = Field(0, ge=0, lt=2**32)
+    """Seeds the folds and the first weights."""
+    scale_items: list[str] | None = None
+    """Survey columns for Cronbach's alpha and KMO. By default, those answered on a rating scale."""
+
 
 class SegmentSettings(Section):
     """The rule, and who is left undetermined."""
 
+    min_working_days: int = Field(8, ge=1, le=23)
+    """With fewer complete working days in a month, its adults are undetermined."""
+    rule_anchor_day_rate: float = Field(0.2, gt=0, le=1)
+    """By the rule, a commuter has a long stay at their anchor on at least this share of days."""
+    activity_bands_days: list[Annotated[int, Field(ge=2, le=31)]] = Field([4, 8, 15], min_length=1)
+    """Days travelled a month at which a new activity band begins."""
+    drift_psi: float = Field(0.25, gt=0)
+    """An input of the model has drifted when its population stability index is above this."""
+
 
 class FlowSettings(Section):
     """Zones for home-to-work flows."""
+
+    grid_m: int = Field(2000, ge=100, le=100_000)
+    """The side of a square zone."""
+    use_stop_zones: bool = True
+    """Whether a stop that has a `zone` in the stop list belongs to that, rather than to a square."""

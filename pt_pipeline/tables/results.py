@@ -1,0 +1,159 @@
+"""Who commutes, how many they are, where they go, and how that changes."""
+
+from pt_pipeline.tables.model import METHOD
+from pt_pipeline.tables.schema import MONTH, RIDER_ID, Column, Rule, Table, count, position, share
+
+SEGMENTS = ("commuter", "non_commuter", "student", "senior", "staff", "other", "undetermined")
+COMMUTER_COUNT = [
+    count("adults", "Adult cards seen."),
+    count("classified", "Those that are not undetermined."),
+    count("commuters", "Those in the segment `commuter`."),
+    share("share", "Commuters among the classified: by the model, their mean probability."),
+    share("share_low", "Lower end of its 95% interval; empty for the rule, which has none."),
+    share("share_high", "Upper end."),
+    count("journeys", "Chains that the classified made on complete days."),
+    share("journey_share", "The share of those that commuters made."),
+]
+
+RIDER_SEGMENTS = Table(
+    "rider_segments",
+    group="results",
+    period="month",
+    row="a rider",
+    key=("rider_id",),
+    columns=[
+        MONTH,
+        RIDER_ID,
+        Column("segment", "VARCHAR", "An adult's verdict, or the card type.", required=True, values=SEGMENTS),
+        share("commuter_probability", "For adults whom the model classifies; the rule gives none."),
+        METHOD,
+        Column(
+            "undetermined_reason",
+            "VARCHAR",
+            "Too few complete working days, more chains than one person makes, or no known place.",
+            values=("short_month", "flagged", "no_places"),
+        ),
+        Column("is_unlike_respondents", "BOOLEAN", "An input of the model lies well outside the survey's."),
+    ],
+    figures={
+        "Method": "max(method)",
+        "Commuters": "count(*) filter (segment = 'commuter')",
+        "Non-commuters": "count(*) filter (segment = 'non_commuter')",
+        "Undetermined": "count(*) filter (segment = 'undetermined')",
+    },
+)
+
+COMMUTER_SHARE = Table(
+    "commuter_share",
+    group="results",
+    period="month",
+    row="the month's adults",
+    key=("month",),
+    columns=[
+        MONTH,
+        METHOD,
+        *COMMUTER_COUNT,
+        Column("note", "VARCHAR", "How adults were classified, or why they were not.", required=True),
+    ],
+    rules=[
+        Rule(
+            "share_within_interval",
+            "The share lies within its interval.",
+            "share < share_low or share > share_high",
+        )
+    ],
+    figures={
+        "Commuter share": "round(max(share), 3)",
+        "95% interval": "printf('%.3f to %.3f', max(share_low), max(share_high))",
+        "Note": "max(note)",
+    },
+)
+
+COMMUTER_BANDS = Table(
+    "commuter_bands",
+    group="results",
+    period="month",
+    row="the month's adults who travel about equally often",
+    key=("days_from",),
+    columns=[
+        MONTH,
+        METHOD,
+        Column("band", "VARCHAR", "Days travelled a month, such as `4 to 7 days`.", required=True),
+        Column("days_from", "INTEGER", "Where the band begins.", required=True, low=0),
+        *COMMUTER_COUNT,
+        count("respondents", "Respondents in the band whom the model learnt from."),
+    ],
+    figures={"Share in the busiest band": "round(arg_max(share, days_from), 3)"},
+)
+
+COMMUTER_FLOWS = Table(
+    "commuter_flows",
+    group="results",
+    period="month",
+    row="a pair of home and work zones, or the commuters who are in no pair that may be shown",
+    key=("kind", "home_zone", "work_zone"),
+    columns=[
+        MONTH,
+        METHOD,
+        Column(
+            "kind",
+            "VARCHAR",
+            "A `flow`; or, without zones, the total of flows too small to show, or of those with no anchor.",
+            required=True,
+            values=("flow", "suppressed", "unlocated"),
+        ),
+        Column("home_zone", "VARCHAR", "The zone of the commuters' home."),
+        *position("home_", "that zone's centre"),
+        Column("work_zone", "VARCHAR", "The zone of their anchor."),
+        *position("work_", "that zone's centre"),
+        count("commuters", "How many."),
+    ],
+    figures={
+        "Commuters shown": "coalesce(sum(commuters) filter (kind = 'flow'), 0)::bigint",
+        "Commuters suppressed": "coalesce(sum(commuters) filter (kind = 'suppressed'), 0)::bigint",
+    },
+)
+
+SEGMENT_MOVEMENT = Table(
+    "segment_movement",
+    group="results",
+    period="month",
+    row="the riders who went from one segment last month to one this month; none if either month is empty",
+    key=("previous_segment", "segment"),
+    columns=[
+        MONTH,
+        METHOD,
+        Column("previous_segment", "VARCHAR", "Last month's.", required=True, values=(*SEGMENTS, "absent")),
+        Column("segment", "VARCHAR", "This month's.", required=True, values=(*SEGMENTS, "absent")),
+        count("riders", "How many."),
+    ],
+    figures={
+        "Began commuting": "sum(riders) filter (segment = 'commuter' and previous_segment <> segment)::bigint",
+        "Stopped": "sum(riders) filter (previous_segment = 'commuter' and previous_segment <> segment)::bigint",
+    },
+)
+
+FEATURE_DRIFT = Table(
+    "feature_drift",
+    group="results",
+    period="month",
+    row="an input of the model: this month's adults against those of the surveyed months",
+    key=("feature",),
+    columns=[
+        MONTH,
+        Column("feature", "VARCHAR", "The indicator.", required=True),
+        Column("psi", "DOUBLE", "Population stability index, less what chance gives.", required=True, low=0),
+        Column("has_drifted", "BOOLEAN", "Whether that is above `segments.drift_psi`.", required=True),
+    ],
+    rules=[
+        Rule(
+            "riders_resemble_training",
+            "The month's adults travel like those of the surveyed months. If not, look for a change in the "
+            "data or the city, and trust the model less until there is a new survey.",
+            "has_drifted",
+            severity="warning",
+            example="feature",
+        )
+    ],
+    figures={"Largest drift": "round(max(psi), 3)", "In": "arg_max(feature, (psi, feature))"},
+)
