@@ -1,6 +1,11 @@
-"""Journeys, and the days that they can be counted on."""
+"""Journeys, the gaps between their rides, and the days that they can be counted on."""
 
-from pt_pipeline.tables.schema import CARD_TYPE, MONTH, RIDER_ID, SERVICE_DATE, Column, Table, count
+from pt_pipeline.tables.schema import CARD_TYPE, MONTH, RIDER_ID, SERVICE_DATE, Column, Rule, Table, count
+
+START_REASONS = ("first_ride", "not_travel", "long_gap", "same_route", "gate_to_gate", "long_walk", "return")
+TRANSFERS = ("bus>bus", "bus>metro", "metro>bus", "metro>metro")
+MEASURES = ("alight_to_board", "alight_to_alight", "board_to_board", "board_to_alight")
+FAULTS = ("stray_rows", "mode_short", "hours_short", "day_short")
 
 TRAVEL_CHAINS = Table(
     "travel_chains",
@@ -11,17 +16,105 @@ TRAVEL_CHAINS = Table(
         SERVICE_DATE,
         RIDER_ID,
         CARD_TYPE,
-        Column("depart_time", "TIMESTAMP", "The first boarding, or the first tap if unknown.", required=True),
+        Column(
+            "depart_time",
+            "TIMESTAMP",
+            "The first boarding, or the first alighting if unknown. The chain holds the rider's rides from "
+            "then until their next chain departs.",
+            required=True,
+        ),
         Column("arrive_time", "TIMESTAMP", "The last alighting."),
         Column("origin_stop", "VARCHAR", "Where the first ride began."),
         Column("destination_stop", "VARCHAR", "Where the last ride ended."),
         Column("stages", "INTEGER", "Rides in the chain.", required=True, low=1),
         Column("modes", "VARCHAR", "Their modes in order, such as `bus>metro`.", required=True),
+        Column("routes", "VARCHAR", "Their routes in order, with `?` for an unknown one; empty if all are."),
         Column("transfer_minutes", "DOUBLE", "Time spent between rides; empty if a wait is unknown.", low=0),
         Column("distance_m", "INTEGER", "Distance ridden; empty if a ride's is unknown.", low=0),
+        Column("heading_deg", "SMALLINT", "The first ride's bearing, clockwise from north.", low=0, high=359),
         Column("is_travel", "BOOLEAN", "False for going in and out of one station.", required=True),
+        Column(
+            "start_reason",
+            "VARCHAR",
+            "Why the first ride did not join the chain before.",
+            required=True,
+            values=START_REASONS,
+        ),
     ],
+    rules=[
+        Rule(
+            "stages_add_up",
+            "The chains hold as many rides as calibrated_stages.",
+            "(select sum(stages) from travel_chains) <> (select count(*) from calibrated_stages)",
+        )
+    ],
+    figures={
+        "Rides per chain": "round(avg(stages), 3)",
+        "Share with a transfer": "round(avg((stages > 1)::int), 3)",
+        "Share with both ends": "round(avg((origin_stop is not null and destination_stop is not null)::int), 3)",
+        "Not travel": "count(*) filter (not is_travel)",
+    },
 )
+
+GAP_KIND = [
+    Column(
+        "transfer",
+        "VARCHAR",
+        "The two rides: `bus` is any mode paid on the vehicle, `metro` any paid at a gate.",
+        required=True,
+        values=TRANSFERS,
+    ),
+    Column(
+        "measure",
+        "VARCHAR",
+        "The times that the gap runs between. `alight_to_board` is the true wait; the others include riding.",
+        required=True,
+        values=MEASURES,
+    ),
+]
+GAP_COUNTS = [
+    count("gaps", "Gaps between a rider's consecutive rides, up to the cap."),
+    count("links", "Those that were judged to be transfers."),
+]
+
+TRANSFER_GAPS = Table(
+    "transfer_gaps",
+    group="chains",
+    period="day",
+    row="the gaps of one kind and length between consecutive rides",
+    columns=[
+        SERVICE_DATE,
+        *GAP_KIND,
+        Column("minutes", "INTEGER", "The gaps' length, rounded up.", required=True, low=0),
+        *GAP_COUNTS,
+    ],
+    figures={"Gaps": "sum(gaps)", "Transfers": "sum(links)"},
+)
+
+TRANSFER_THRESHOLDS = Table(
+    "transfer_thresholds",
+    group="chains",
+    period="month",
+    row="a kind of transfer: its gaps as observed, beside the threshold in use",
+    key=("transfer", "measure"),
+    columns=[
+        MONTH,
+        *GAP_KIND,
+        *GAP_COUNTS,
+        Column("threshold_minutes", "DOUBLE", "The longest gap that the settings let join.", low=0),
+        Column("cap_minutes", "INTEGER", "The longest gap counted. Percentiles move with it.", required=True),
+        Column("p50_minutes", "INTEGER", "The median gap.", required=True, low=0),
+        Column("p90_minutes", "INTEGER", "The 90th percentile.", required=True, low=0),
+        Column("p95_minutes", "INTEGER", "The 95th, which the paper takes as its threshold.", required=True),
+        Column("histogram", "BIGINT[]", "Gaps of 0, 1, 2 … cap_minutes minutes, rounded up.", required=True),
+    ],
+    figures={"Gaps": "sum(gaps)", "Transfers": "sum(links)"},
+)
+
+
+def _day_warning(name: str, description: str, broken_by: str) -> Rule:
+    return Rule(name, description, broken_by, severity="warning", example="service_date")
+
 
 SERVICE_DAYS = Table(
     "service_days",
@@ -41,7 +134,45 @@ SERVICE_DAYS = Table(
             required=True,
             values=("complete", "partial", "missing"),
         ),
+        Column("fault", "VARCHAR", "Why a partial day is partial.", values=FAULTS),
+        Column("is_blocked", "BOOLEAN", "Its latest build failed: it has its last good data.", required=True),
         Column("note", "VARCHAR", "What is wrong with the day, if anything."),
         count("chains", "Chains on the day."),
     ],
+    rules=[
+        _day_warning(
+            "days_full_sized",
+            "No day is far smaller than like days. One that is does not count: deliver the rest of it or, "
+            "if it was a day off, set country or calendar.extra_holidays.",
+            "fault in ('stray_rows', 'day_short')",
+        ),
+        _day_warning(
+            "modes_all_there",
+            "No mode has vanished or shrunk. A day on which one has does not count: deliver that mode's file.",
+            "fault = 'mode_short'",
+        ),
+        _day_warning(
+            "hours_all_there",
+            "No day lacks hours that are usually busy. One that does was probably exported in part, and does "
+            "not count: deliver the rest of it.",
+            "fault = 'hours_short'",
+        ),
+        _day_warning(
+            "days_unbroken",
+            "No day is missing between the month's first and last days with rides. Deliver its file.",
+            "status = 'missing' and service_date > (select min(service_date) from service_days where chains > 0)"
+            " and service_date < (select max(service_date) from service_days where chains > 0)",
+        ),
+        _day_warning(
+            "days_unblocked",
+            "Every day's latest build succeeded. `pt-pipeline status` says why one did not.",
+            "is_blocked",
+        ),
+    ],
+    figures={
+        "Complete days": "count(*) filter (status = 'complete')",
+        "Complete working days": "count(*) filter (status = 'complete' and is_working_day)",
+        "Partial days": "count(*) filter (status = 'partial')",
+        "Missing days": "count(*) filter (status = 'missing')",
+    },
 )

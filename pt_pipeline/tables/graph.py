@@ -1,6 +1,78 @@
 """Each rider's month: the three layers of the travel graph, and the indicators read from it."""
 
-from pt_pipeline.tables.schema import CARD_TYPE, MONTH, RIDER_ID, Column, Table, count, position, share
+from pt_pipeline.tables.schema import CARD_TYPE, MONTH, RIDER_ID, Column, Rule, Table, count, position, share
+
+SLOTS = 9
+
+PAPER_FEATURES = ("atd", "ant", "odcn", "rc", "dtc", "tpf", "tse")
+EXTENDED_FEATURES = (
+    "atd",
+    "ant",
+    "rc",
+    "anchor_day_rate",
+    "away_day_rate",
+    "anchor_stay_hours",
+    "working_day_share",
+    "first_departure_spread_hours",
+)
+"""All that the served model reads. odcn, tse and tpf are left out: they move with the days observed."""
+
+GRAPH_PLACES = Table(
+    "graph_places",
+    group="graph",
+    period="month",
+    row="a node of layer 1: a cluster of the stops where a rider's chains begin and end",
+    columns=[
+        MONTH,
+        RIDER_ID,
+        Column("place", "SMALLINT", "Its number among the rider's places; 1 is the busiest.", required=True),
+        Column("stop_id", "VARCHAR", "Its busiest stop.", required=True),
+        *position("", "its centre, weighting each stop by its use"),
+        Column("stops", "INTEGER", "Stops in it.", required=True, low=1),
+        count("chains", "Chains that begin here, plus chains that end here."),
+        share("probability", "Its share of the rider's chain ends that have a place.", required=True),
+    ],
+    figures={
+        "Stops per place": "round(avg(stops), 2)",
+        "Share with coordinates": "round(count(lat) / count(*), 3)",
+    },
+)
+
+DEPARTURE = [
+    MONTH,
+    RIDER_ID,
+    Column("origin_place", "SMALLINT", "The place where the chains begin; empty if unknown.", low=1),
+    Column("destination_place", "SMALLINT", "The place where they end; empty if unknown.", low=1),
+    Column("slot", "TINYINT", "When they depart: 1 is 05:00 to 07:00.", required=True, low=1, high=SLOTS),
+]
+
+GRAPH_DEPARTURES = Table(
+    "graph_departures",
+    group="graph",
+    period="month",
+    row="a node of layer 2: a departure slot on a directed pair of a rider's places",
+    columns=[
+        *DEPARTURE,
+        count("chains", "Chains on the pair in the slot."),
+        share("probability", "Their share of the pair's chains.", required=True),
+    ],
+    figures={"Chains": "sum(chains)", "Chains per node": "round(avg(chains), 2)"},
+)
+
+GRAPH_PATHS = Table(
+    "graph_paths",
+    group="graph",
+    period="month",
+    row="a node of layer 3: a path taken on a pair of places in a departure slot",
+    columns=[
+        *DEPARTURE,
+        Column("path", "SMALLINT", "Its number among the pair's paths; empty if it cannot be told.", low=1),
+        Column("distance_m", "INTEGER", "The mean distance ridden.", low=0),
+        count("chains", "Chains on the path in the slot."),
+        share("probability", "Their share of the pair's chains in the slot.", required=True),
+    ],
+    figures={"Chains": "sum(chains)", "Chains with no path": "sum(chains) filter (path is null)"},
+)
 
 INDICATORS = Table(
     "indicators",
@@ -17,18 +89,46 @@ INDICATORS = Table(
         Column("ant", "DOUBLE", "Chains, scaled to the whole month.", low=0),
         Column("odcn", "INTEGER", "Places.", low=0),
         share("rc", "Share of chains whose service day also holds the reverse place pair."),
-        Column("dtc", "INTEGER", "The busiest departure slot; the earliest on a tie.", low=1, high=9),
+        Column("dtc", "INTEGER", "The busiest departure slot; the earliest on a tie.", low=1, high=SLOTS),
         share("tpf", "Among chains on pairs travelled twice or more, the share whose pair has one path."),
         Column("tse", "DOUBLE", "Entropy of (place, day) visits over places, in bits.", low=0),
         share("anchor_day_rate", "Share of complete days with a long stay at the anchor."),
-        Column("anchor_stay_hours", "DOUBLE", "The median stay at the anchor.", low=0),
+        share("away_day_rate", "Share of complete days with a long stay anywhere but home."),
+        Column("anchor_stay_hours", "DOUBLE", "The median day's stay at the anchor; 0 with none.", low=0),
         share("working_day_share", "Share of chains made on working days."),
-        Column("first_departure_spread_hours", "DOUBLE", "Spread of the day's first departure.", low=0),
+        Column(
+            "first_departure_spread_hours", "DOUBLE", "Median deviation of a day's first departure.", low=0
+        ),
         share("known_end_share", "Share of chain ends whose stop is known."),
-        Column("home_stop", "VARCHAR", "The busiest stop of the place where the rider's days begin."),
+        Column("home_stop", "VARCHAR", "The busiest stop of the place where the rider spends most time."),
         *position("home_", "that place"),
         Column("anchor_stop", "VARCHAR", "The busiest stop of the place, not home, with most long stays."),
         *position("anchor_", "that place"),
         Column("is_flagged", "BOOLEAN", "More chains than one person makes; not classified.", required=True),
     ],
+    rules=[
+        Rule(
+            "cards_personal",
+            "No card has more chains than graph.max_chains_per_card. One that has is flagged and not "
+            "classified: it is probably a test card, or a number shared by cash fares or paper tickets.",
+            "is_flagged",
+            severity="warning",
+        ),
+        Rule(
+            "riders_placed",
+            "Most riders have a place. Those without cannot be classified: map the stop columns of the fare "
+            "files, or deliver GPS and the network.",
+            "odcn = 0",
+            severity="warning",
+            among="chains > 0",
+            tolerance=0.5,
+        ),
+    ],
+    figures={
+        "Mean days travelled": "round(avg(atd), 1)",
+        "Mean chains": "round(avg(ant), 1)",
+        "Mean places": "round(avg(odcn), 1)",
+        "Riders with an anchor": "count(anchor_stop)",
+        "Flagged cards": "count(*) filter (is_flagged)",
+    },
 )
