@@ -43,6 +43,8 @@ class SegmentSettings(Section):
     """By the rule, a commuter has a long stay at their anchor on at least this share of days."""
     activity_bands_days: list[Annotated[int, Field(ge=2, le=31)]] = Field([4, 8, 15], min_length=1)
     """Days travelled a month at which a new activity band begins."""
+    unlike_margin: float = Field(0.25, ge=0)
+    """A rider is unlike the respondents if an input lies beyond their range by this share of the range."""
     drift_psi: float = Field(0.25, gt=0)
     """An input of the model has drifted when its population stability index is above this."""
 

@@ -45,6 +45,8 @@ COMMUTER_MODEL = Table(
         Column("hidden_weights", "DOUBLE[][]", "A list per tanh unit: each input's weight, then the bias."),
         Column("output_weights", "DOUBLE[]", "Each unit's weight in the log-odds of commuting."),
         Column("output_bias", "DOUBLE", "The constant in those log-odds."),
+        Column("commuter_medians", "DOUBLE[]", "Each input's median among respondents who commute."),
+        Column("other_medians", "DOUBLE[]", "And among those who do not."),
         Column("bin_edges", "DOUBLE[][]", "Each input's deciles among all adults of the surveyed months."),
         Column("bin_riders", "BIGINT[][]", "Those adults, counted between the edges; last, the empty."),
     ],

@@ -128,8 +128,8 @@ SEGMENT_MOVEMENT = Table(
         count("riders", "How many."),
     ],
     figures={
-        "Began commuting": "sum(riders) filter (segment = 'commuter' and previous_segment <> segment)::bigint",
-        "Stopped": "sum(riders) filter (previous_segment = 'commuter' and previous_segment <> segment)::bigint",
+        "Kept their segment": "sum(riders) filter (segment = previous_segment)::bigint",
+        "New cards": "sum(riders) filter (previous_segment = 'absent')::bigint",
     },
 )
 

@@ -1,11 +1,14 @@
 """The survey's respondents, matched to their travel, and how sound the questionnaire is."""
 
-from pt_pipeline.tables.graph import INDICATORS
+from pt_pipeline.tables.graph import EXTENDED_FEATURES, INDICATORS, PAPER_FEATURES
 from pt_pipeline.tables.schema import MONTH, RIDER_ID, Column, Rule, Table, count, share
 
 FUNNEL_STAGES = ("questionnaires", "answered", "distinct", "consistent", "card_found", "adult", "travelled")
 IS_COMMUTER = Column("is_commuter", "BOOLEAN", "The respondent's own answer.", required=True)
 WEIGHT = Column("weight", "DOUBLE", "The survey's weight; 1 if it has none.", required=True, low=0)
+FEATURE_COLUMNS = [
+    column for column in INDICATORS.columns if column.name in PAPER_FEATURES + EXTENDED_FEATURES
+]
 
 SURVEY_JOIN = Table(
     "survey_join",
@@ -18,11 +21,7 @@ SURVEY_JOIN = Table(
         RIDER_ID,
         IS_COMMUTER,
         WEIGHT,
-        *(
-            column
-            for column in INDICATORS.columns[3:]
-            if column.type != "VARCHAR" and not column.name.endswith(("_lat", "_lon", "is_flagged"))
-        ),
+        *FEATURE_COLUMNS,
     ],
     figures={"Commuters": "count(*) filter (is_commuter)", "Waves": "count(distinct month)"},
 )

@@ -1,0 +1,16 @@
+with banded as (
+    select
+        least(floor(commuter_probability::double * 5), 4) as band,
+        commuter_probability::decimal(5, 4) as probability,
+        is_commuter::int as commutes
+    from predictions
+)
+
+select
+    band / 5 as probability_from,
+    (band + 1) / 5 as probability_to,
+    count(*) as respondents,
+    avg(probability) as predicted,
+    avg(commutes) as observed
+from banded
+group by band

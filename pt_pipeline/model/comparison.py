@@ -1,0 +1,87 @@
+"""Repeated stratified cross-validation of the networks, their rivals and the baselines, on the same folds."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
+
+from pt_pipeline.model.fitting import fit_ensembles
+from pt_pipeline.model.networks import set_aside, train_networks
+from pt_pipeline.model.sample import FEATURE_SETS, Sample
+from pt_pipeline.model.scaling import Scaling
+from pt_pipeline.settings.model import ModelSettings
+
+ENOUGH_VERDICTS = 5000
+"""Beyond this many, another repeat no longer changes a score."""
+
+Learner = Callable[[Sample, tuple[str, ...], np.ndarray, ModelSettings, np.random.Generator], np.ndarray]
+"""For each row of a mask, learns from those respondents and gives everyone a number: from 0.5, a commuter."""
+
+
+def cross_validate(sample: Sample, model: ModelSettings) -> dict[tuple[str, str], np.ndarray]:
+    """By model and features, what each respondent was given when held out: a row per repeat."""
+    rng = np.random.default_rng(model.seed)
+    repeats = min(model.fold_repeats, math.ceil(ENOUGH_VERDICTS / len(sample)))
+    held_out = np.concatenate([sample.folds(model.folds, rng) for _ in range(repeats)])
+    results = {
+        ("always_commuter", "none"): np.ones((repeats, len(sample))),
+        ("rule", "extended"): np.tile(sample.columns["by_rule"], (repeats, 1)),
+    }
+    for features, names in FEATURE_SETS.items():
+        for name, learner in LEARNERS.items():
+            outputs = learner(sample, names, ~held_out, model, rng)
+            results[name, features] = (outputs * held_out).reshape(repeats, model.folds, -1).sum(axis=1)
+    return results
+
+
+def _ensemble(
+    sample: Sample, names: tuple[str, ...], seen: np.ndarray, model: ModelSettings, rng: np.random.Generator
+) -> np.ndarray:
+    inputs = sample.inputs(names)
+    return np.stack([fit.probabilities(inputs) for fit in fit_ensembles(sample, names, seen, model, rng)])
+
+
+def _network(
+    sample: Sample, names: tuple[str, ...], seen: np.ndarray, model: ModelSettings, rng: np.random.Generator
+) -> np.ndarray:
+    return train_networks(sample, names, seen, set_aside(sample, seen, rng), rng, model.hidden_units).outputs
+
+
+def _rival(make: Callable[..., Any]) -> Learner:
+    def learn(
+        sample: Sample, names: tuple[str, ...], seen: np.ndarray, model: ModelSettings, _: np.random.Generator
+    ) -> np.ndarray:
+        raw, verdicts = sample.inputs(names), np.empty(seen.shape)
+        for rows, verdict in zip(seen, verdicts, strict=True):
+            inputs, labels = Scaling.of(raw[rows])(raw), sample.labels[rows]
+            if not (
+                np.ptp(inputs[rows][labels], axis=0).any() or np.ptp(inputs[rows][~labels], axis=0).any()
+            ):
+                rival = DecisionTreeClassifier()
+            else:
+                rival = make()
+            if "random_state" in rival.get_params():
+                rival.set_params(random_state=model.seed)
+            verdict[:] = rival.fit(inputs[rows], labels).predict(inputs)
+        return verdicts
+
+    return learn
+
+
+LEARNERS: dict[str, Learner] = {
+    "ensemble": _ensemble,
+    "network": _network,
+    "gradient_boosting": _rival(partial(GradientBoostingClassifier, n_estimators=40, learning_rate=0.2)),
+    "bayes_discriminant": _rival(partial(LinearDiscriminantAnalysis, solver="lsqr", shrinkage=0.01)),
+    "decision_tree": _rival(partial(DecisionTreeClassifier, min_samples_leaf=3)),
+    "random_forest": _rival(partial(RandomForestClassifier, n_estimators=40)),
+    "naive_bayes": _rival(GaussianNB),
+    "logistic_regression": _rival(partial(LogisticRegression, max_iter=1000)),
+}

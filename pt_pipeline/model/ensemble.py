@@ -1,0 +1,47 @@
+"""The served model: plain numbers, and the arithmetic that turns indicators into a probability."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.model.scaling import Scaling
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Networks whose outputs are averaged and calibrated. That comes to one wide network, as kept here."""
+
+    inputs: tuple[str, ...]
+    scaling: Scaling
+    hidden_weights: np.ndarray
+    output_weights: np.ndarray
+    output_bias: float
+
+    def log_odds(self, values: np.ndarray) -> np.ndarray:
+        """Of commuting, for each row of indicators."""
+        hidden = self.scaling(values) @ self.hidden_weights[:, :-1].T + self.hidden_weights[:, -1]
+        return np.tanh(hidden) @ self.output_weights + self.output_bias
+
+    def probabilities(self, values: np.ndarray) -> np.ndarray:
+        # Rounded, so that no machine's last bits can reach a verdict or a sum.
+        return (0.5 + np.tanh(self.log_odds(values) / 2) / 2).round(4)
+
+    def as_row(self) -> dict[str, Any]:
+        """Its columns of `commuter_model`."""
+        parts = vars(self) | vars(self.scaling)
+        return {name: np.asarray(part).tolist() for name, part in parts.items() if name != "scaling"}
+
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> Self:
+        scaling = Scaling(*(np.array(row[field.name]) for field in fields(Scaling)))
+        layers = np.array(row["hidden_weights"]), np.array(row["output_weights"])
+        return cls(tuple(row["inputs"]), scaling, *layers, row["output_bias"])
+
+
+def served_row(db: DuckDBPyConnection) -> dict[str, Any]:
+    """The row of `commuter_model`. Until that has been built, the rule serves."""
+    stored = db.table("commuter_model")
+    rows = [dict(zip(stored.columns, values, strict=True)) for values in stored.fetchall()]
+    return rows[0] if rows else {"method": "rule", "note": "The rule classifies, as no model has been built."}

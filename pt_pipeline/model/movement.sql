@@ -1,0 +1,9 @@
+select
+    (select max(method) from rider_segments) as method,
+    coalesce(earlier.segment, 'absent') as previous_segment,
+    coalesce(later.segment, 'absent') as segment,
+    count(*) as riders
+from previous_rider_segments as earlier
+full join rider_segments as later using (rider_id)
+where exists (from previous_rider_segments) and exists (from rider_segments)
+group by earlier.segment, later.segment

@@ -1,0 +1,78 @@
+"""Why one rider has their segment, in plain sentences."""
+
+from typing import Any
+
+import numpy as np
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.model.ensemble import Ensemble, served_row
+from pt_pipeline.model.rule import rule_in_words
+from pt_pipeline.settings.model import SegmentSettings
+
+REASONS_SHOWN = 3
+WORDING = {
+    "atd": ("Days travelled a month", "{:.0f}"),
+    "ant": ("Journeys a month", "{:.0f}"),
+    "odcn": ("Places visited", "{:.0f}"),
+    "rc": ("Journeys with a return on the same day", "{:.0%}"),
+    "dtc": ("Busiest departure slot", "{:.0f}"),
+    "tpf": ("Repeated journeys that keep to one path", "{:.0%}"),
+    "tse": ("Variety of places", "{:.1f} bits"),
+    "anchor_day_rate": ("Days with a long stay at one place away from home", "{:.0%}"),
+    "away_day_rate": ("Days with a long stay anywhere away from home", "{:.0%}"),
+    "anchor_stay_hours": ("Usual stay at the main place away from home", "{:.1f} hours"),
+    "working_day_share": ("Journeys made on working days", "{:.0%}"),
+    "first_departure_spread_hours": ("Spread of the day's first departure", "{:.1f} hours"),
+}
+UNDETERMINED = {
+    "short_month": "The month has fewer than the {min_working_days} complete working days that a verdict needs.",
+    "flagged": "The card makes more journeys than one person could.",
+    "no_places": "None of the card's journeys has a known stop.",
+}
+
+
+def main_reasons(db: DuckDBPyConnection, rider_id: int, segments: SegmentSettings) -> list[str]:
+    """The weightiest first. There are none for a rider who is not in the connection's month."""
+    found = db.sql(f"from rider_segments join indicators using (rider_id) where rider_id = {rider_id:d}")
+    if not (rows := found.fetchall()):
+        return []
+    rider = dict(zip(found.columns, rows[0], strict=True))
+    if rider["card_type"] != "adult":
+        return [f"The card's type is {rider['card_type']}, and only adult cards are classified."]
+    if reason := rider["undetermined_reason"]:
+        return [UNDETERMINED[reason].format(min_working_days=segments.min_working_days)]
+    served = served_row(db)
+    if "rule" in (rider["method"], served["method"]):
+        return [
+            f"By the rule, a commuter has {rule_in_words(segments)}.",
+            f"This rider has one on {rider['anchor_day_rate'] or 0:.0%} of days.",
+        ]
+    return _model_reasons(rider, served)
+
+
+def _model_reasons(rider: dict[str, Any], served: dict[str, Any]) -> list[str]:
+    """The inputs that do most to set the rider apart from a typical respondent of the other class."""
+    ensemble = Ensemble.from_row(served)
+    commutes = rider["segment"] == "commuter"
+    other_class, medians = ("non-commuter", "other_medians") if commutes else ("commuter", "commuter_medians")
+    own, typical = np.array([rider[name] for name in ensemble.inputs], dtype=float), np.array(served[medians])
+    effects = (_swap_effects(ensemble, typical, own) - _swap_effects(ensemble, own, typical)) * (
+        2 * commutes - 1
+    )
+    reasons = []
+    for index in np.argsort(-effects, kind="stable"):
+        label, form = WORDING[ensemble.inputs[index]]
+        value, usual = form.format(own[index]), form.format(typical[index])
+        if effects[index] > 0 and not np.isnan(own[index]) and value != usual:
+            reasons.append(f"{label}: {value}, against {usual} for a typical surveyed {other_class}.")
+    verdict = f"The model puts the chance that this rider commutes at {rider['commuter_probability']:.0%}."
+    caution = (
+        ["No respondent travels like this, so it is less sure."] if rider["is_unlike_respondents"] else []
+    )
+    return [*reasons[:REASONS_SHOWN], verdict, *caution]
+
+
+def _swap_effects(ensemble: Ensemble, start: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """How the log-odds of `start` change when each input alone takes its value from `other`."""
+    swapped = np.where(np.eye(len(start), dtype=bool), other, start)
+    return ensemble.log_odds(swapped) - ensemble.log_odds(start)

@@ -1,0 +1,54 @@
+"""The commuter share of a month's adults, overall and by how often they travel."""
+
+from itertools import pairwise
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.database import literal, run_sql, scalar
+from pt_pipeline.model.ensemble import served_row
+from pt_pipeline.settings.model import SegmentSettings
+
+
+def estimate_shares(
+    db: DuckDBPyConnection, segments: SegmentSettings
+) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
+    """The rows of `commuter_share` and `commuter_bands`."""
+    served = served_row(db)
+    _define_bands(db, segments.activity_bands_days)
+    run_sql(db, Path(__file__).with_name("shares.sql"), method=served["method"]).to_table("shares")
+    note = _why_nobody_is_classified(db, segments) or served["note"]
+    return (
+        db.sql(f"select *, {literal(note)} as note from shares where days_from is null"),
+        db.sql("from shares inner join bands using (days_from)"),
+    )
+
+
+def _define_bands(db: DuckDBPyConnection, starts: list[int]) -> None:
+    starts = sorted(set(starts))
+    names = {0: f"under {starts[0]} days", starts[-1]: f"{starts[-1]} days or more"}
+    names |= {start: f"{start} to {end - 1} days" for start, end in pairwise(starts)}
+    cases = " ".join(f"when days >= {start} then {start}" for start in reversed(starts))
+    db.execute(f"""
+        create temp macro band_of(days) as case {cases} else 0 end;
+        create temp view bands (days_from, band) as values {", ".join(map(str, names.items()))};
+    """)
+
+
+def _why_nobody_is_classified(db: DuckDBPyConnection, segments: SegmentSettings) -> str | None:
+    if scalar(db, "select max(classified) from shares"):
+        return None
+    match scalar(db, "select max(undetermined_reason) from rider_segments"):
+        case None:
+            return "No adult card was seen in this month."
+        case "short_month":
+            days = scalar(
+                db, "select count(*) from service_days where is_working_day and status = 'complete'"
+            )
+            return (
+                f"Adults are undetermined, because the month has only {days} of the "
+                f"{segments.min_working_days} complete working days that a verdict needs."
+            )
+        case "no_places":
+            return "Adults are undetermined, because none of their journeys has a known stop."
+    return "Adults are undetermined, because every card makes more journeys than one person could."

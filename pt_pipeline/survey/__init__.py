@@ -1,0 +1,1 @@
+"""Questionnaires: matched to travel, counted and checked for soundness."""
