@@ -53,7 +53,7 @@ class Step:
 
     @property
     def setting_names(self) -> list[str]:
-        return [name for name in self.parameters if name in Settings.model_fields]
+        return [name for name in self.parameters if name in Settings.model_fields or name == "last_day"]
 
 
 def step(
@@ -68,6 +68,7 @@ def step(
       or for an unpartitioned step every partition. A partition that does not exist has no rows.
     - `day` or `month`: the partition.
     - any key or block of pipeline.toml, such as `timezone` or `chains`.
+    - `last_day`: the last day that should have data by now, within the partition.
     - `deliveries`: the parsed files of the landing folders named in `landed`.
     - `out`: where to write `file`, a path in the project such as `reports/{month:%Y-%m}.html`.
 

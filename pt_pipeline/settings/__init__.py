@@ -3,19 +3,20 @@
 import difflib
 import tomllib
 import zoneinfo
-from datetime import date, time
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from pt_pipeline.errors import UsageError
+from pt_pipeline.folders import SETTINGS_FILE
 from pt_pipeline.settings.base import Section
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.settings.chains import CalendarSettings, ChainSettings
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 from pt_pipeline.settings.model import FlowSettings, ModelSettings, SegmentSettings
-from pt_pipeline.settings.operations import PrivacySettings, ResourceSettings
+from pt_pipeline.settings.operations import ClusterSettings, PrivacySettings, ResourceSettings, SensorSettings
 from pt_pipeline.settings.sources import (
     AfcSource,
     GpsSource,
@@ -24,8 +25,6 @@ from pt_pipeline.settings.sources import (
     StopsSource,
     SurveySource,
 )
-
-SETTINGS_FILE = "pipeline.toml"
 
 
 class Settings(Section):
@@ -41,6 +40,8 @@ class Settings(Section):
     """Whose public holidays apply: an ISO code such as `CN`, or with a region, such as `US-DC`."""
     day_starts_at: time = time(3)
     """When a service day begins. A ride belongs to the day on which it boards."""
+    simulated: bool = False
+    """Whether the riders are made up. Reports and summaries then say so."""
 
     afc: list[AfcSource] = Field(default_factory=list)
     gps: list[GpsSource] = Field(default_factory=list)
@@ -59,6 +60,8 @@ class Settings(Section):
     flows: FlowSettings = FlowSettings()
     privacy: PrivacySettings = PrivacySettings()
     resources: ResourceSettings = ResourceSettings()
+    sensor: SensorSettings = SensorSettings()
+    cluster: ClusterSettings | None = None
 
     @field_validator("timezone")
     @classmethod
@@ -87,6 +90,15 @@ class Settings(Section):
         if self.end_date and self.end_date < self.start_date:
             raise ValueError("end_date is before start_date")
         return self
+
+    @property
+    def today(self) -> date:
+        return datetime.now(zoneinfo.ZoneInfo(self.timezone)).date()
+
+    @property
+    def last_day(self) -> date:
+        """The last service day for which there should be data."""
+        return min(self.end_date or date.max, self.today)
 
 
 def load_settings(root: Path) -> Settings:

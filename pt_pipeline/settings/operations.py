@@ -32,3 +32,21 @@ class ResourceSettings(Section):
     @property
     def worker_count(self) -> int:
         return self.workers or max(1, min(os.cpu_count() or 1, self.budget_mb // 3000))
+
+
+class SensorSettings(Section):
+    """Watching the landing folders."""
+
+    quiet_seconds: float = Field(10, ge=0)
+    """A file that changed more recently is taken to be still arriving."""
+
+
+class ClusterSettings(Section):
+    """With this block, runs go to Celery workers. Passwords belong in `~/.pgpass` and `CELERY_BROKER_URL`."""
+
+    postgres_url: str = "postgresql://pt_pipeline@127.0.0.1:5432/pt_pipeline"
+    """Where Dagster keeps its history."""
+    redis_url: str = "redis://127.0.0.1:6379/0"
+    """The queue of runs."""
+    runs: int = Field(8, ge=1)
+    """Runs handed to the workers at once: at least the sum of their `resources.workers`."""

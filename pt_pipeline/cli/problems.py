@@ -1,0 +1,35 @@
+"""Printing what failed, and what needs a look."""
+
+from collections import defaultdict
+
+from pt_pipeline.cli.terminal import say
+from pt_pipeline.orchestration.inputs import Task
+from pt_pipeline.orchestration.pipeline import RECEIVING
+from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline.quality import Finding
+
+FAILURES_SHOWN = 20
+
+
+def show_problems(planner: Planner) -> bool:
+    """Print each warning once and each failure with its reason. Returns whether anything failed."""
+    tasks = list(planner.wanted_tasks())
+    warnings: defaultdict[tuple[str, str], list[tuple[Task, Finding]]] = defaultdict(list)
+    for task in tasks:
+        for table_name, finding in planner.broken_rules(task):
+            if finding.severity == "warning" and task.step is not RECEIVING:
+                warnings[table_name, finding.rule].append((task, finding))
+    for (task, finding), *others in warnings.values():
+        more = f" and {len(others)} more" if others else ""
+        say(f"Warning, {task}{more}: {finding}", "yellow")
+
+    failures = planner.deliveries.failures() + [
+        f"{task}: {failure.reason}"
+        for task in tasks
+        if planner.state(task) == "failed" and (failure := planner.failure(task))
+    ]
+    for failure in failures[:FAILURES_SHOWN]:
+        say(f"Failed, {failure}", "red")
+    if len(failures) > FAILURES_SHOWN:
+        say(f"{len(failures) - FAILURES_SHOWN} more failed: see the Dagster UI.", "red")
+    return bool(failures)

@@ -1,0 +1,47 @@
+"""`pt-pipeline rider` and `pt-pipeline export`."""
+
+from datetime import date
+from pathlib import Path
+
+from pt_pipeline.cli.terminal import say, short_path
+from pt_pipeline.errors import UsageError
+from pt_pipeline.project import Project
+from pt_pipeline.riders import project_key
+from pt_pipeline.tables.catalogue import TABLES
+from pt_pipeline.tables.results import RIDER_SEGMENTS
+
+
+def show_rider(root: Path, card: str, month: date | None, out: Path | None) -> None:
+    from pt_pipeline.report.rider import draw_rider
+
+    project = Project(root)
+    month = _built_month(project, month)
+    [rider_id] = project.rider_ids([card])
+    out = out or project.root / "riders" / f"{month:%Y-%m}-{rider_id}.html"
+    out.parent.mkdir(parents=True, exist_ok=True)
+    for line in draw_rider(project.connect(month), rider_id, month, project.settings, out):
+        say(line)
+    say(f"Picture: {short_path(out)}")
+
+
+def export_rows(root: Path, name: str, month: date | None, out: Path, cards: Path | None) -> None:
+    from pt_pipeline.report.export import export_table
+
+    project = Project(root)
+    if name not in TABLES:
+        raise UsageError(f"There is no table {name!r}. The tables are: {', '.join(TABLES)}.")
+    db = project.connect(month and _built_month(project, month))
+    rows = export_table(db, TABLES[name], out, cards, project_key(project.root))
+    say(f"Wrote {rows:,} rows to {out}")
+
+
+def _built_month(project: Project, month: date | None) -> date:
+    """`month`, or the latest, if it has results."""
+    built = project.store.partitions(RIDER_SEGMENTS)
+    if not built:
+        raise UsageError(f"{project.root} has no results yet. Use `pt-pipeline run` first.")
+    if month and month not in built:
+        raise UsageError(
+            f"{month:%Y-%m} has no results. These have: {', '.join(f'{m:%Y-%m}' for m in built)}."
+        )
+    return month or built[-1]

@@ -1,0 +1,107 @@
+"""What a run ends with: the rows, each month's answer, where the results are, and any problems."""
+
+from datetime import date
+
+from duckdb import DuckDBPyConnection
+from rich.table import Table as Grid
+
+from pt_pipeline.cli.problems import show_problems
+from pt_pipeline.cli.terminal import console, say, short_path
+from pt_pipeline.database import connect
+from pt_pipeline.orchestration.inputs import Task
+from pt_pipeline.orchestration.pipeline import WRITERS
+from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline.store.views import select_partitions
+from pt_pipeline.store.warehouse import WAREHOUSE_FILE
+from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
+from pt_pipeline.tables.raw import ROW_LEDGER
+from pt_pipeline.tables.results import COMMUTER_SHARE, RIDER_SEGMENTS
+
+MONTHS_SHOWN = 3
+WITHOUT = {
+    "afc": "No fare records: put files in landing/afc.",
+    "gps": "No GPS, so bus stops and times are not calibrated.",
+    "network": "No stop list, so each stop is its own place, and there are no distances or flows.",
+    "survey": "No survey, so no model is trained.",
+}
+
+
+def show_summary(planner: Planner) -> int:
+    """Print the summary, and return the exit status."""
+    project = planner.project
+    months = list(planner.wanted_tasks([WRITERS[COMMUTER_SHARE]]))
+    if project.settings.simulated:
+        say("\nA simulated city: every rider is made up.", "italic")
+    with connect() as db:
+        _show("Rows", _row_lines(db, planner))
+        for month in months[-MONTHS_SHOWN:]:
+            _show(f"{month.partition:%B %Y}", _month_lines(db, planner, month))
+    say()
+    if len(months) > MONTHS_SHOWN:
+        say(f"The {len(months) - MONTHS_SHOWN} earlier months are in commuter_share and in reports/.")
+    if planner.deliveries.days() and not months:
+        say(_outside_dates(planner), "yellow")
+    say(f"Tables: {short_path(project.root / WAREHOUSE_FILE)}")
+    has_failed = show_problems(planner)
+    if unfinished := [str(task) for task in planner.wanted_tasks() if planner.state(task) == "stale"]:
+        say(f"Still stale: {', '.join(unfinished[:3])}. Are files still arriving? Run again.", "red")
+    return int(has_failed or bool(unfinished))
+
+
+def _show(title: str, lines: dict[str, str]) -> None:
+    grid = Grid.grid(padding=(0, 2), pad_edge=True)
+    grid.add_column(style="dim", min_width=9)
+    grid.add_column(overflow="fold")
+    for label, text in lines.items():
+        grid.add_row(label, text)
+    say(f"\n{title}", "bold")
+    console.print(grid)
+
+
+def _row_lines(db: DuckDBPyConnection, planner: Planner) -> dict[str, str]:
+    ledger = db.sql(f"""
+        select source, outcome, sum(rows) as total
+        from ({select_partitions(planner.project.store, ROW_LEDGER, [None])})
+        group by source, outcome order by outcome <> 'kept', total desc, outcome
+    """).fetchall()
+    lines = dict(WITHOUT)
+    for source in lines:
+        if outcomes := {outcome: rows for folder, outcome, rows in ledger if folder == source}:
+            lines[source] = f"{sum(outcomes.values()):,} read: {_counts(outcomes)}"
+    return lines
+
+
+def _month_lines(db: DuckDBPyConnection, planner: Planner, month: Task) -> dict[str, str]:
+    store = planner.project.store
+    days, segments, shares = (
+        db.sql(select_partitions(store, table, [month.partition]))
+        for table in (SERVICE_DAYS, RIDER_SEGMENTS, COMMUTER_SHARE)
+    )
+    stamps = (planner.stamp(TRAVEL_CHAINS, day) for day in planner.partitions("day", within=month))
+    by_segment = dict(segments.aggregate("segment, count(*) as n").order("n desc, segment").fetchall())
+    lines = {
+        "Days": _counts(dict(days.aggregate("status, count(*) as n").order("n desc, status").fetchall())),
+        "Chains": f"{sum(stamp.rows for stamp in stamps if stamp):,}",
+        "Riders": f"{sum(by_segment.values()):,}: {_counts(by_segment)}",
+    }
+    for share, low, high, method, note in shares.project(
+        "share, share_low, share_high, method, note"
+    ).fetchall():
+        interval = f" (95% interval {low:.1%} to {high:.1%})" if low is not None else ""
+        answer = f"{share:.1%} of adult cards{interval}, by the {method}. " if share is not None else ""
+        lines["Commuters"] = answer + note
+    if (report := store.root / "reports" / f"{month.partition:%Y-%m}.html").exists():
+        lines["Report"] = short_path(report)
+    return lines
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
+
+
+def _outside_dates(planner: Planner) -> str:
+    days: set[date] = planner.deliveries.days()
+    return (
+        f"Nothing was built: the records run from {min(days)} to {max(days)}. "
+        "Check start_date and end_date in pipeline.toml, and --from and --to."
+    )

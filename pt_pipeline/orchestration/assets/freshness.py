@@ -1,0 +1,16 @@
+"""Whether fare records are still arriving."""
+
+from datetime import date
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.orchestration.step import step
+from pt_pipeline.tables.freshness import INPUT_FRESHNESS
+
+
+@step(INPUT_FRESHNESS, landed=["afc", "gps"])
+def input_freshness(db: DuckDBPyConnection, deliveries: Deliveries, last_day: date) -> DuckDBPyRelation:
+    """The newest day that has records, beside the day that should have them."""
+    newest = max((day for day in deliveries.days() if day <= last_day), default=None)
+    return db.sql("select ? as newest_day, ? as expected_day", params=[newest, last_day])

@@ -1,0 +1,71 @@
+"""Running batches on Celery workers, which share the project's folder and a Dagster instance in Postgres."""
+
+import os
+import time
+import uuid
+from collections.abc import Iterator
+from typing import Self
+
+import dagster as dg
+from dagster._core.definitions.reconstruct import ReconstructableRepository
+
+from pt_pipeline.errors import UsageError
+from pt_pipeline.folders import PROJECT_VARIABLE
+from pt_pipeline.orchestration.instance import prepare_instance
+from pt_pipeline.orchestration.planner import Batch
+from pt_pipeline.orchestration.runs import JOB_NAMES, asset_keys, live_runs, run_tags
+from pt_pipeline.project import Project
+
+
+class ClusterWorkers:
+    def __init__(self, project: Project) -> None:
+        os.environ[PROJECT_VARIABLE] = str(project.root)
+        self._project = project
+        self._instance = dg.DagsterInstance.from_config(str(prepare_instance(project)))
+        self._code = ReconstructableRepository.for_module("pt_pipeline.definitions", "defs")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._instance.dispose()
+
+    def run(self, wave: list[Batch]) -> Iterator[Batch]:
+        """Queue a wave, and give each batch as it ends or its worker dies."""
+        if not self._instance.run_launcher.celery.control.ping(timeout=5, limit=1):  # type: ignore[attr-defined]
+            raise UsageError("No worker answers. Start one with `pt-pipeline worker`.")
+        waiting = {self._launch(batch, len(wave)): batch for batch in wave}
+        while waiting:
+            time.sleep(0.3)
+            live = {run.run_id for run in live_runs(self._instance, self._project)}
+            for run_id in waiting.keys() - live:
+                yield waiting.pop(run_id)
+
+    def _launch(self, batch: Batch, wave_size: int) -> str:
+        keys = set(asset_keys(batch))
+        job = self._code.get_reconstructable_job(JOB_NAMES[batch.period]).get_subset(asset_selection=keys)
+        partition = {"dagster/partition": str(batch.partition)} if batch.partition else {}
+        run = self._instance.create_run_for_job(
+            job.get_definition(),
+            asset_selection=keys,
+            job_code_origin=job.get_python_origin(),
+            tags=run_tags("command", wave_size) | partition,
+        )
+        self._instance.launch_run(run.run_id, workspace=None)  # type: ignore[arg-type]
+        return run.run_id
+
+
+def work(project: Project) -> None:
+    """Be a worker until stopped, taking as many runs at once as this machine's budget allows."""
+    from dagster_celery.tasks import create_execute_job_task
+
+    queue = dg.DagsterInstance.get().run_launcher.celery  # type: ignore[attr-defined]
+    create_execute_job_task(queue)
+    queue.worker_main(
+        [
+            "worker",
+            f"--concurrency={project.settings.resources.worker_count}",
+            f"--hostname={uuid.uuid4().hex[:8]}@%h",
+            "--loglevel=warning",
+        ]
+    )

@@ -1,0 +1,46 @@
+"""What has to happen around a build for the store to match the deliveries."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from pt_pipeline.errors import UsageError
+from pt_pipeline.orchestration.building import Built, build, private_connection
+from pt_pipeline.orchestration.inputs import Task
+from pt_pipeline.orchestration.pipeline import RECEIVING, STEPS, wave
+from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline.periods import month_of
+from pt_pipeline.project import Project
+
+
+def prepare_inputs(project: Project, task: Task) -> Iterator[Built]:
+    """Let a task that was launched by hand just work: read new files first, and refuse to run on nothing."""
+    for step in takewhile(lambda step: wave(step) == 0 and step is not task.step, STEPS):
+        if Planner(project).state(Task(step, None)) == "stale":
+            yield from build(project, Task(step, None))
+            if step is RECEIVING:
+                drop_withdrawn(project)
+    planner = Planner(project)
+    for other, is_essential in planner.prerequisites(task):
+        has_data = other.partition in planner.partitions(other.step.period)
+        if is_essential and has_data and not planner.stamp(other.step.writes[0], other.partition):
+            raise UsageError(f"{task} needs {other}, which has not been built. Materialize that first.")
+
+
+def read_new_files(project: Project) -> None:
+    """Parse what has landed, without building a table. The step that receives them then has little to do."""
+    planner, task = Planner(project), Task(RECEIVING, None)
+    if planner.state(task) == "stale":
+        with private_connection(project, task, is_alone=False) as (db, _):
+            planner.deliveries.receive(db)
+
+
+def drop_withdrawn(project: Project) -> None:
+    """Remove what was built for days and months whose only records have been withdrawn."""
+    store, days = project.store, Planner(project).deliveries.days()
+    with_data = {"day": days, "month": set(map(month_of, days))}
+    for step in STEPS:
+        for table in step.writes:
+            for partition in set(store.partitions(table)) - with_data.get(step.period, set()):
+                store.remove(table, partition)
+                if step.file:
+                    (project.root / step.file.format(month=partition)).unlink(missing_ok=True)

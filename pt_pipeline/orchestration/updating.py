@@ -1,0 +1,60 @@
+"""Bringing a project up to date now: wave after wave, until nothing is stale."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from datetime import date
+from typing import Protocol
+
+from pt_pipeline.orchestration.planner import Batch, Planner
+from pt_pipeline.orchestration.workers import LocalWorkers
+from pt_pipeline.project import Project
+from pt_pipeline.riders import project_key
+from pt_pipeline.store.failures import Failure
+from pt_pipeline.store.locks import COMMAND_LOCK, lock, sweep
+from pt_pipeline.store.warehouse import prepare_store
+
+ROUNDS_PER_WAVE = 5
+
+
+class Workers(Protocol):
+    def run(self, wave: list[Batch]) -> Iterator[Batch]: ...
+
+
+def bring_up_to_date(
+    project: Project,
+    first: date = date.min,
+    last: date = date.max,
+    track: Callable[[list[Batch], Iterator[Batch]], object] = lambda wave, ended: list(ended),
+) -> Planner:
+    """Build what is stale in the months from `first` to `last`, and return the state that this leaves.
+
+    `track` is given each wave, and must exhaust the iterator of its batches as they end.
+    """
+    project_key(project.root)
+    with lock(project.store, COMMAND_LOCK), _workers(project) as workers:
+        started, rounds = time.time(), Counter[tuple[Batch, ...]]()
+
+        def stands(failure: Failure) -> bool:
+            """Whatever the data did not cause is tried again in each command, and a first mishap at once."""
+            return failure.is_in_the_data or (failure.at > started and failure.attempts > 1)
+
+        prepare_store(project.store)
+        while True:
+            sweep(project.store)
+            planner = Planner(project, first=first, last=last, stands=stands)
+            wave = next(planner.stale_waves(), None)
+            # A wave that keeps coming back, as under a file that grows for ever, must not hold us here.
+            if wave is None or rounds[tuple(wave)] == ROUNDS_PER_WAVE:
+                return planner
+            rounds[tuple(wave)] += 1
+            track(wave, workers.run(wave))
+
+
+def _workers(project: Project) -> AbstractContextManager[Workers]:
+    if project.settings.cluster is None:
+        return LocalWorkers(project)
+    from pt_pipeline.orchestration.cluster import ClusterWorkers
+
+    return ClusterWorkers(project)

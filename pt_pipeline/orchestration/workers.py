@@ -1,0 +1,98 @@
+"""Running batches as Dagster runs in worker processes on this machine, which are reused from run to run."""
+
+import functools
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pt_pipeline.orchestration.instance import prepare_instance
+from pt_pipeline.orchestration.planner import Batch
+from pt_pipeline.project import Project
+
+if TYPE_CHECKING:
+    import dagster as dg
+
+
+class LocalWorkers:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._pool: ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(wait=False, cancel_futures=True)
+            for worker in multiprocessing.active_children():
+                worker.kill()
+
+    def run(self, wave: list[Batch]) -> Iterator[Batch]:
+        """Run a wave, giving each batch as it ends. The store knows whether it succeeded."""
+        pool = self._pool = self._pool or self._start()
+        runs = {pool.submit(_execute, self._project.root, batch, len(wave)): batch for batch in wave}
+        try:
+            for run in as_completed(runs):
+                run.result()
+                yield runs[run]
+        except BrokenProcessPool:  # a worker was killed, perhaps for its memory
+            self._pool = None
+
+    def _start(self) -> ProcessPoolExecutor:
+        count = self._project.settings.resources.worker_count
+        pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=_serve_parent)
+        for _ in range(count):
+            pool.submit(_load, self._project.root)  # each worker imports its libraries at once
+        return pool
+
+
+def _serve_parent() -> None:
+    """Leave Ctrl-C and the terminal to the parent, and end when it does, however it ends."""
+
+    def end_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    logging.lastResort = logging.NullHandler()
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _load(root: Path) -> None:
+    _dagster(root)
+
+
+@functools.cache
+def _dagster(root: Path) -> "tuple[dg.Definitions, dg.DagsterInstance]":
+    import dagster as dg
+
+    from pt_pipeline.orchestration.definitions import definitions_of
+    from pt_pipeline.orchestration.runs import live_runs
+
+    project = Project(root)
+    instance = dg.DagsterInstance.from_config(str(prepare_instance(project)))
+    live_runs(instance, project)
+    return definitions_of(root), instance
+
+
+def _execute(root: Path, batch: Batch, wave_size: int) -> None:
+    from pt_pipeline.orchestration.runs import JOB_NAMES, asset_keys, run_tags
+
+    definitions, instance = _dagster(root)
+    definitions.resolve_job_def(JOB_NAMES[batch.period]).execute_in_process(
+        run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+        instance=instance,
+        partition_key=batch.partition and str(batch.partition),
+        asset_selection=asset_keys(batch),
+        tags=run_tags("command", wave_size),
+        raise_on_error=False,
+    )

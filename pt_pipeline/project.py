@@ -1,0 +1,64 @@
+"""A project folder, from Python."""
+
+import os
+import resource
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.database import connect
+from pt_pipeline.periods import last_day_of, month_of
+from pt_pipeline.riders import define_rider_id, project_key
+from pt_pipeline.settings import load_settings
+from pt_pipeline.store.partitions import Store
+from pt_pipeline.store.views import select_overlapping, select_partitions
+from pt_pipeline.store.warehouse import create_views, prepare_store
+from pt_pipeline.tables.catalogue import TABLES
+from pt_pipeline.tables.schema import Table
+
+
+class Project:
+    """A folder with a pipeline.toml, its landed files and its results."""
+
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self.root = Path(root).expanduser().resolve()
+        self.settings = load_settings(self.root)
+        self.store = Store(self.root)
+
+    def connect(self, month: date | None = None) -> DuckDBPyConnection:
+        """A DuckDB connection that has every table, whole or cut to one month. It blocks no run."""
+        db = connect(self.settings.resources.budget_mb)
+        db.execute("set preserve_insertion_order = true")
+        if month is None:
+            _allow_many_open_files()
+            prepare_store(self.store)
+            create_views(db, self.store)
+        else:
+            for name, table in TABLES.items():
+                db.execute(f"create view {name} as {self._select_month(table, month_of(month))}")
+        return db
+
+    def rider_ids(self, cards: Iterable[str]) -> list[int]:
+        """The `rider_id` of each card number, in order."""
+        numbers = list(cards)
+        if isinstance(cards, str) or not all(isinstance(number, str) for number in numbers):
+            raise TypeError('Give card numbers as a list of text, such as ["0012345678"].')
+        with connect() as db:
+            define_rider_id(db, project_key(self.root))
+            [(ids,)] = db.execute("select [rider_id_of(card) for card in ?::varchar[]]", [numbers]).fetchall()
+        return list(ids)
+
+    def _select_month(self, table: Table, month: date) -> str:
+        if table.period != "whole":
+            stored = self.store.partitions(table)
+            return select_partitions(self.store, table, (day for day in stored if month_of(day) == month))
+        rows = select_partitions(self.store, table, [None])
+        return select_overlapping(rows, table, month, last_day_of(month)) if table.span else rows
+
+
+def _allow_many_open_files() -> None:
+    """A view holds all of a table's files open, and a few years of days pass the usual limit."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_240)), hard))

@@ -1,0 +1,51 @@
+"""Queries that read stored partitions as one table."""
+
+import glob
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+
+from pt_pipeline.database import identifier, literal
+from pt_pipeline.store.partitions import Store
+from pt_pipeline.tables.schema import Table
+
+
+def select_partitions(store: Store, table: Table, partitions: Iterable[date | None]) -> str:
+    """The rows of those of `partitions` that are stored now."""
+    paths = [path for partition in partitions if (path := store.path(table, partition)).exists()]
+    if not paths:
+        nulls = ", ".join(f"null::{column.type} as {identifier(column.name)}" for column in table.columns)
+        return f"select {nulls} where false"
+    files = ", ".join(literal(glob.escape(str(path))) for path in paths)
+    return f"select * from read_duckdb([{files}], hive_partitioning = false)"
+
+
+def select_overlapping(rows: str, table: Table, first: date, last: date) -> str:
+    """Those of `rows` whose span overlaps the dates, and of several editions of a key the latest."""
+    assert table.span
+    starts, ends = table.span
+    overlapping = f"""
+        select * from ({rows})
+        where coalesce({starts} <= '{last}', true) and coalesce({ends} >= '{first}', true)
+    """
+    if first == last or starts not in table.key:
+        return overlapping
+    key = ", ".join(identifier(column) for column in table.key if column != starts)
+    return f"{overlapping} qualify row_number() over (partition by {key} order by {starts} desc) = 1"
+
+
+def select_everything(store: Store, table: Table) -> str:
+    """The whole table, including partitions that are stored later. It needs the table's `empty_file`."""
+    folder = Path(glob.escape(str(store.folder / table.name)))
+    columns = ", ".join(identifier(column.name) for column in table.columns)
+    if table.partition_column is None:
+        return f"select {columns} from read_duckdb({literal(folder / '*.duckdb')}, hive_partitioning = false)"
+    return f"""select {columns} from read_duckdb(
+        {literal(folder / "*" / "*.duckdb")},
+        hive_partitioning = true, hive_types = {{{table.partition_column}: date}}
+    )"""
+
+
+def empty_file(store: Store, table: Table) -> Path:
+    """A file with the table's columns and no rows, since DuckDB refuses a pattern that matches nothing."""
+    return store.path(table, None).with_name("empty.duckdb")

@@ -1,0 +1,15 @@
+"""Every stored table, found in the modules that declare them."""
+
+import importlib.util
+
+from pt_pipeline.tables.schema import Table
+
+STAGES = ("raw", "freshness", "calibration", "chains", "graph", "survey", "model", "results", "report")
+
+TABLES: dict[str, Table] = {
+    table.name: table
+    for stage in STAGES
+    if importlib.util.find_spec(f"pt_pipeline.tables.{stage}")  # TEMP
+    for table in vars(importlib.import_module(f"pt_pipeline.tables.{stage}")).values()
+    if isinstance(table, Table)
+}
