@@ -41,8 +41,9 @@ surveyed as (
         count(*) as respondents,
         pow(sum(weight), 2) / sum(weight * weight) as n,  -- Kish's effective sample size
         sum(weight * is_commuter::int) / sum(weight) as observed,
-        (observed * n + 1.92) / (n + 3.84) as centre,
-        1.96 * sqrt(n * observed * (1 - observed) + 0.96) / (n + 3.84) as reach
+        1.96::double as z,
+        (observed * n + z * z / 2) / (n + z * z) as centre,
+        z * sqrt(n * observed * (1 - observed) + z * z / 4) / (n + z * z) as reach
     from model_predictions
     where getvariable('method') = 'model'
     group by days_from, segment
@@ -51,8 +52,9 @@ surveyed as (
 bounded as (
     select
         strata.*,
-        greatest(expected - classified * coalesce(centre - reach, 0), 0) as may_fall,
-        greatest(classified * coalesce(centre + reach, 1) - expected, 0) as may_rise
+        -- greatest and least skip nulls, which leaves 0 and 1 as the bounds where nobody was surveyed.
+        greatest(expected - classified * greatest(centre - reach, 0), 0) as may_fall,
+        greatest(classified * least(centre + reach, 1) - expected, 0) as may_rise
     from strata
     left join surveyed using (days_from, segment, is_unlike_respondents)
 ),
