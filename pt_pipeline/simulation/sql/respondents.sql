@@ -1,0 +1,3 @@
+select rider_id_of(card_id_of(card)) as rider_id, is_commuter, getvariable('start') + day::integer as survey_date
+from given
+where is_usable

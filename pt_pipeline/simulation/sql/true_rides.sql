@@ -1,0 +1,20 @@
+select
+    getvariable('day') as service_date,
+    rider_id_of(card_id_of(card)) as rider_id,
+    time_of(tap) as tap_time,
+    chain::integer as chain,
+    stage::integer as stage,
+    getvariable('purposes')[purpose + 1] as purpose,
+    mode_of(vehicle) as mode,
+    route_id_of(route) as route_id,
+    nullif(direction, -1)::varchar as direction,
+    vehicle_id_of(vehicle) as vehicle_id,
+    time_of(board) as board_time,
+    stop_id_of(board_stop) as board_stop,
+    time_of(alight) as alight_time,
+    stop_id_of(alight_stop) as alight_stop,
+    distance_m,
+    getvariable('records')[records + 1] as records,
+    tap_on_stop <> -1 as has_board_stop,
+    tap_off_stop <> -1 as has_alight_stop
+from rides
