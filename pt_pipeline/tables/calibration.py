@@ -4,6 +4,8 @@ from pt_pipeline.tables.raw import MODE, ROUTE_ID, TAP_TIME, VEHICLE_ID
 from pt_pipeline.tables.schema import CARD_TYPE, RIDER_ID, SERVICE_DATE, Column, Table, count, share
 
 SOURCES = ("recorded", "gps", "inferred", "missing")
+VERDICTS = ("unverified", "right", "corrected", "doubtful")
+AUDIT_TESTS = ("board_stop", "alight_stop", "tap_off")
 
 STOP_VISITS = Table(
     "stop_visits",
@@ -13,10 +15,14 @@ STOP_VISITS = Table(
     columns=[
         SERVICE_DATE,
         Column("vehicle_id", "VARCHAR", "The vehicle.", required=True),
-        ROUTE_ID,
+        Column("route_id", "VARCHAR", "The network's route that it was following."),
+        Column("direction", "VARCHAR", "The direction, as the network names it."),
+        Column("trip", "INTEGER", "Which of the vehicle's trips of the day this is, from 1.", low=1),
+        Column("sequence", "INTEGER", "The stop's place in the trip's pattern."),
         Column("stop_id", "VARCHAR", "The stop.", required=True),
         Column("arrival_time", "TIMESTAMP", "When the vehicle reached the stop.", required=True),
         Column("departure_time", "TIMESTAMP", "When it left.", required=True),
+        Column("seconds_from_fix", "INTEGER", "From the nearest fix: the more, the vaguer the times.", low=0),
         Column(
             "method",
             "VARCHAR",
@@ -38,6 +44,17 @@ READER_CLOCKS = Table(
         Column("vehicle_id", "VARCHAR", "The vehicle.", required=True),
         count("taps", "Its taps."),
         Column("error_seconds", "INTEGER", "How far its clock seems to be ahead of GPS.", required=True),
+        share(
+            "confidence", "The probability that the error is right to within a few seconds.", required=True
+        ),
+        Column(
+            "verdict",
+            "VARCHAR",
+            "`right` or `corrected` on good evidence. Otherwise `unverified`, and taken to be right, "
+            "or `doubtful`: probably wrong by an unknown amount, so that its taps are not matched to visits.",
+            required=True,
+            values=VERDICTS,
+        ),
         Column("is_applied", "BOOLEAN", "Whether the evidence sufficed to correct its times.", required=True),
     ],
 )
@@ -62,6 +79,7 @@ CALIBRATED_STAGES = Table(
         Column("alight_stop", "VARCHAR", "Where the rider alighted."),
         Column("alight_source", "VARCHAR", "Where alight_stop comes from.", required=True, values=SOURCES),
         Column("distance_m", "INTEGER", "Along the route if its stop order is known, else straight.", low=0),
+        Column("has_gps", "BOOLEAN", "Whether one of its taps was matched to a stop visit."),
     ],
 )
 
@@ -78,7 +96,7 @@ CALIBRATION_AUDIT = Table(
             "VARCHAR",
             "What was hidden: a boarding stop, an alighting stop, or a whole tap-off with its time.",
             required=True,
-            values=("board_stop", "alight_stop", "tap_off"),
+            values=AUDIT_TESTS,
         ),
         count("hidden", "Rides in the test."),
         count("restored", "Those that got a stop back."),

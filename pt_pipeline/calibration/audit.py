@@ -1,0 +1,39 @@
+"""The self-audit: hide stops that the fare system recorded, restore them, and see how many come back right."""
+
+from collections.abc import Callable
+
+import numpy as np
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.calibration.arrays import NONE, append
+from pt_pipeline.calibration.rides import MISSING, RECORDED, Rides
+from pt_pipeline.tables.calibration import AUDIT_TESTS
+
+
+def audit(db: DuckDBPyConnection, batch: Rides, share: float, restore: Callable[[Rides], None]) -> None:
+    """Put a share of the riders through each test, adding the outcomes to the table `coded_trials`."""
+    chosen = _sample(batch.rides, share)
+    trials = []
+    for test, name in enumerate(AUDIT_TESTS):
+        sample = Rides(*(records[chosen] for records in batch))
+        ends = sample.boardings if name == "board_stop" else sample.alightings
+        hidden = (ends["source"] == RECORDED) & ~sample.rides["is_gated"]
+        if name == "tap_off":
+            hidden &= ~np.isnan(sample.boardings["time"])
+            ends["time"][hidden] = np.nan
+        recorded = ends["stop"][hidden]
+        ends["stop"][hidden], ends["source"][hidden], ends["x"][hidden] = NONE, MISSING, np.nan
+        restore(sample)
+        trials.append((np.full(len(recorded), test), recorded, ends["stop"][hidden]))
+    test, recorded, restored = map(np.concatenate, zip(*trials, strict=True))
+    append(db, "coded_trials", test=test, recorded=recorded, restored=restored)
+
+
+def _sample(rides: np.ndarray, share: float) -> np.ndarray:
+    """Whole days of a share of the riders. The first tap decides, since a rider's id depends on the key."""
+    is_first = np.ones(len(rides), bool)
+    is_first[1:] = rides["rider_id"][1:] != rides["rider_id"][:-1]
+    first = rides[is_first]
+    # Multiples of irrational numbers spread evenly, whatever the times and stops are rounded to.
+    lot = (first["tap_time"] * 2**0.5 + first["vehicle"] * 3**0.5 + first["route"] * 5**0.5) % 1
+    return np.flatnonzero((lot < share)[is_first.cumsum() - 1])

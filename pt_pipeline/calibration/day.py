@@ -1,0 +1,84 @@
+"""One day's calibration, from its fixes and fare records to its four tables."""
+
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.database import batches, run_sql, scalar
+from pt_pipeline.settings.calibration import CalibrationSettings
+from pt_pipeline.tables.calibration import (
+    AUDIT_TESTS,
+    CALIBRATION_AUDIT,
+    READER_CLOCKS,
+    SOURCES,
+    STOP_VISITS,
+    VERDICTS,
+)
+from pt_pipeline.tables.schema import Table
+
+SQL = Path(__file__).with_name("sql")
+BYTES_PER_RIDE = 300
+
+
+class Calibrated(NamedTuple):
+    stop_visits: DuckDBPyRelation
+    reader_clocks: DuckDBPyRelation
+    calibrated_stages: DuckDBPyRelation
+    calibration_audit: DuckDBPyRelation
+
+
+def calibrate_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> Calibrated:
+    """Calibrate the connection's `raw_afc` by its `raw_gps`, `stops` and `route_stops`."""
+    if not _has_evidence(db):
+        stages = run_sql(db, SQL / "recorded_stages.sql")
+        return Calibrated(
+            _empty(db, STOP_VISITS), _empty(db, READER_CLOCKS), stages, _empty(db, CALIBRATION_AUDIT)
+        )
+
+    _restore_day(db, day, settings)
+    return Calibrated(
+        run_sql(db, SQL / "stop_visits.sql"),
+        run_sql(db, SQL / "reader_clocks.sql", verdicts=list(VERDICTS)),
+        run_sql(db, SQL / "restored_stages.sql", sources=list(SOURCES)),
+        run_sql(db, SQL / "calibration_audit.sql", tests=list(AUDIT_TESTS)),
+    )
+
+
+def _has_evidence(db: DuckDBPyConnection) -> bool:
+    return scalar(
+        db,
+        """
+        select exists (from stops where lat is not null) and (
+            exists (from raw_gps) or exists (from route_stops) or exists (
+                from raw_afc
+                where board_stop is null and board_lat is not null or alight_stop is null and alight_lat is not null
+            )
+        )
+        """,
+    )
+
+
+def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> None:
+    # Imported here, so that a day which is only copied does not wait for Numba.
+    from pt_pipeline.calibration.audit import audit
+    from pt_pipeline.calibration.fleet import observe_fleet
+    from pt_pipeline.calibration.network import load_network
+    from pt_pipeline.calibration.restoring import restore
+    from pt_pipeline.calibration.rides import load_rides, store_rides
+
+    network = load_network(db, day)
+    fleet = observe_fleet(db, network, settings)
+    restore_rides = partial(restore, network=network, fleet=fleet, settings=settings)
+    audited_share = settings.audit_rides / max(scalar(db, "select count(*) from raw_afc"), 1)
+    for batch in batches(db, "raw_afc", "rider_id", BYTES_PER_RIDE):
+        rides = load_rides(db, batch)
+        audit(db, rides, audited_share, restore_rides)
+        restore_rides(rides)
+        store_rides(db, rides)
+
+
+def _empty(db: DuckDBPyConnection, table: Table) -> DuckDBPyRelation:
+    return db.sql(f"select {', '.join(f'null as {column.name}' for column in table.columns)} limit 0")

@@ -1,0 +1,124 @@
+"""Every vehicle's stop visits and reader clock, worked out a batch of vehicles at a time."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.calibration.arrays import CALL, NONE, append, fetch_groups
+from pt_pipeline.calibration.clocks import CLOCK, CORRECTED, TAP, read_clock
+from pt_pipeline.calibration.fixes import FIX, clean_fixes, cruising_speed
+from pt_pipeline.calibration.grid import Grid
+from pt_pipeline.calibration.network import SQL, Network
+from pt_pipeline.calibration.positions import index_stops, visits_by_position
+from pt_pipeline.calibration.tracking import follow, index_links
+from pt_pipeline.calibration.trips import time_trips
+from pt_pipeline.database import batches, run_sql, scalar
+from pt_pipeline.settings.calibration import CalibrationSettings
+
+BYTES_PER_FIX = 100
+ROAD_WIDTH_M = 15.0
+
+
+class Fleet(NamedTuple):
+    """By vehicle code. The last entry, which is also the one at NONE, is a vehicle that has nothing."""
+
+    clocks: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    visits: np.ndarray
+    """A vehicle's are `starts[vehicle]:ends[vehicle]`, in time order."""
+
+
+def observe_fleet(db: DuckDBPyConnection, network: Network, settings: CalibrationSettings) -> Fleet:
+    """Follow every vehicle, leaving the tables `coded_visits` and `coded_clocks` on the connection."""
+    nearby = index_stops(network.stops, settings.stop_radius_m + ROAD_WIDTH_M)
+    observer = _Observer(network, index_links(network.slots), nearby, settings)
+    vehicles = scalar(db, "select count(*) from vehicle_codes") + 1
+    clocks, visits = np.zeros(vehicles, CLOCK), [np.empty(0, CALL)] * vehicles
+
+    with ThreadPoolExecutor(scalar(db, "select current_setting('threads')")) as pool:
+        for batch in batches(db, "raw_gps", "vehicle_id", BYTES_PER_FIX):
+            db.execute(f"""
+                create or replace temp view gps_batch as from raw_gps where {batch};
+                create or replace temp view vehicle_rides as
+                from raw_afc where not is_paired_exit and not is_gated(mode) and {batch}
+            """)
+            fixes = fetch_groups(run_sql(db, SQL / "fixes.sql"), "vehicle", FIX)
+            taps = fetch_groups(run_sql(db, SQL / "taps.sql"), "vehicle", TAP)
+            own_taps = [taps.get(vehicle, np.empty(0, TAP)) for vehicle in fixes]
+            for vehicle, seen in zip(
+                fixes, pool.map(observer.observe, fixes.values(), own_taps), strict=True
+            ):
+                visits[vehicle], clocks[vehicle] = seen
+
+    counts = np.array([len(own) for own in visits])
+    fleet = Fleet(clocks, counts.cumsum() - counts, counts.cumsum(), np.concatenate(visits, dtype=CALL))
+    _store(db, fleet, settings)
+    return fleet
+
+
+@dataclass(frozen=True)
+class _Observer:
+    network: Network
+    links: Grid
+    nearby: Grid
+    settings: CalibrationSettings
+
+    def observe(self, fixes: np.ndarray, taps: np.ndarray) -> tuple[np.ndarray, tuple]:
+        """One vehicle's visits and clock."""
+        network, fixes = self.network, clean_fixes(fixes)
+        path = follow(fixes, network.slots, network.routes, self.links)
+        speed = cruising_speed(fixes)
+        visits = time_trips(fixes, path, network.slots, network.calls, speed, self.settings.stop_radius_m)
+        visits = self._fill_in(visits, fixes, taps) if len(visits) else self._by_position(fixes)
+        return visits, read_clock(taps, visits, network.stops, self.settings)
+
+    def _fill_in(self, visits: np.ndarray, fixes: np.ndarray, taps: np.ndarray) -> np.ndarray:
+        """Add visits by position wherever the vehicle took fares between trips, and so was in service."""
+        [breaks] = np.nonzero(np.isnan(visits["hop"]))
+        since, until = np.append(-np.inf, visits["departure"]), np.append(visits["arrival"], np.inf)
+        breaks = np.append(breaks, len(visits))
+        margin = 60 * self.settings.max_clock_error_minutes + 60
+        fares = taps["time"].searchsorted(until[breaks] - margin) - taps["time"].searchsorted(
+            since[breaks] + margin
+        )
+        for index in breaks[fares > 0][::-1]:
+            between = fixes[(fixes["time"] > since[index]) & (fixes["time"] < until[index])]
+            visits = np.insert(visits, index, self._by_position(between))
+        return visits
+
+    def _by_position(self, fixes: np.ndarray) -> np.ndarray:
+        if len(fixes) < 2:
+            return np.empty(0, CALL)
+        radius, max_blind = (
+            self.settings.stop_radius_m + ROAD_WIDTH_M,
+            self.settings.max_interpolation_seconds,
+        )
+        return visits_by_position(fixes, self.network.stops, self.nearby, radius, max_blind)
+
+
+def _store(db: DuckDBPyConnection, fleet: Fleet, settings: CalibrationSettings) -> None:
+    visits, vehicles = fleet.visits, np.arange(len(fleet.clocks), dtype=np.int32)
+    vehicle = np.repeat(vehicles, fleet.ends - fleet.starts)
+    begins_trip = (visits["slot"] != NONE) & (
+        np.isnan(visits["hop"]) | (np.diff(visits["slot"], prepend=0) != 1)
+    )
+    trips = np.append(0, begins_trip).cumsum(dtype=np.int32)
+    seen = visits["blind"] <= settings.max_interpolation_seconds
+    append(
+        db,
+        "coded_visits",
+        vehicle=vehicle[seen],
+        trip=(trips[1:] - trips[fleet.starts][vehicle])[seen],
+        **{name: visits[name][seen] for name in ("stop", "slot", "arrival", "departure", "blind")},
+    )
+    append(
+        db,
+        "coded_clocks",
+        vehicle=vehicles,
+        is_applied=fleet.clocks["verdict"] == CORRECTED,
+        **{name: fleet.clocks[name] for name in ("taps", "error", "confidence", "verdict")},
+    )

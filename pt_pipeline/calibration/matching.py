@@ -1,0 +1,162 @@
+"""Where each tap was made: at which of its vehicle's visits, or failing that near which stop."""
+
+import math
+
+import numpy as np
+
+from pt_pipeline.calibration.arrays import KERB_M, NONE, Record, kernel, metres
+from pt_pipeline.calibration.clocks import CORRECTED, DOUBTFUL, RIGHT, SEEN_S
+from pt_pipeline.calibration.fleet import Fleet
+from pt_pipeline.calibration.grid import Grid, items_near
+from pt_pipeline.calibration.network import Network, serves
+from pt_pipeline.calibration.rides import FORWARDS, GPS, MISSING, RECORDED
+from pt_pipeline.calibration.trips import WAITING_M
+
+EAGER_S = 30.0
+"""Riders tap on after the doors close and off before they open, but hardly ever the other way round."""
+STRAY_S = 60.0
+"""Outside a trip, a tap further than this from every visit belongs to none."""
+LATE_S = 150.0
+"""A recorded stop that was served this near the tap is believed."""
+TERMINAL_M, LAYOVER_S = 400.0, 3600.0
+
+
+@kernel
+def snap_to_stops(rides: np.ndarray, ends: np.ndarray, network: Network, nearby: Grid, radius: float) -> None:
+    """Give each tap that has a position but no stop the nearest on its route, or on any if that is unknown."""
+    stops, _, _, routes, stop_starts, stop_slots = network
+    starts, items = nearby
+    for i, end in enumerate(ends):
+        if end.stop != NONE or math.isnan(end.x):
+            continue
+        route = routes[rides[i].route]
+        any_will_do = rides[i].route == NONE or route.last < route.first
+        nearest = second = radius
+        low, high = items_near(starts, end)
+        for item in range(low, high):
+            stop = items[item]
+            distance = metres(end, stops[stop])
+            if distance >= second:
+                continue
+            is_on_route = any_will_do
+            for entry in range(stop_starts[stop], stop_starts[stop + 1]):
+                is_on_route |= route.first <= stop_slots[entry] <= route.last
+            if is_on_route and distance < nearest:
+                end.stop, end.other_kerb, end.source, nearest, second = stop, end.stop, GPS, distance, nearest
+            elif is_on_route:
+                end.other_kerb, second = stop, distance
+        if end.other_kerb != NONE and metres(stops[end.stop], stops[end.other_kerb]) > KERB_M:
+            end.other_kerb = NONE
+
+
+@kernel
+def match_to_visits(
+    rides: np.ndarray,
+    ends: np.ndarray,
+    way: int,
+    fleet: Fleet,
+    stops: np.ndarray,
+    max_blind: float,
+    overrule_distance: float,
+) -> None:
+    """Tie each tap to a visit, and take the visit's stop unless the tap has a believable one of its own."""
+    for i, end in enumerate(ends):
+        vehicle = rides[i].vehicle
+        clock, low, high = fleet.clocks[vehicle], fleet.starts[vehicle], fleet.ends[vehicle]
+        if low == high or rides[i].is_gated or math.isnan(end.time) or clock.verdict == DOUBTFUL:
+            continue
+        time = end.time + clock.rounding
+        found = _visit_at(fleet.visits, low, high, time, way, stops)
+        if found == NONE or fleet.visits[found].blind > max_blind:
+            continue
+        visit = fleet.visits[found]
+
+        if end.source != MISSING:
+            named = _visit_to(fleet.visits, low, high, found, time, end, stops)
+            if named != NONE:
+                end.visit = named
+                if end.source == GPS and fleet.visits[named].slot != NONE:
+                    end.stop, end.other_kerb = fleet.visits[named].stop, NONE
+                continue
+            is_certain = (
+                (clock.verdict == RIGHT or clock.verdict == CORRECTED)
+                and max(visit.blind, _seconds_from(visit, time)) <= SEEN_S / 2
+                and end.source == RECORDED
+            )
+            distance = metres(stops[visit.stop], stops[end.stop])
+            if not (is_certain and distance >= overrule_distance):
+                # The visit still tells the direction, if the recorded stop is close by or has no position.
+                end.visit = NONE if distance >= overrule_distance else found
+                continue
+        end.visit, end.stop, end.source = found, visit.stop, GPS
+
+
+@kernel
+def _visit_at(visits: np.ndarray, low: int, high: int, time: float, way: int, stops: np.ndarray) -> int:
+    """The visit, among one vehicle's, at which a rider who tapped at `time` got on or off."""
+    after, end = low, high
+    while after < end:
+        middle = (after + end) // 2
+        after, end = (middle + 1, end) if visits[middle].arrival <= time else (after, middle)
+    before = after - 1
+    late = time - visits[before].departure if before >= low else np.inf
+    early = visits[after].arrival - time if after < high else np.inf
+
+    is_between = before >= low and after < high
+    if is_between and visits[after].slot != NONE and not math.isnan(visits[after].hop):
+        if way == FORWARDS:
+            found = after if early < min(late, EAGER_S) else before
+        else:
+            found = before if late < min(early, EAGER_S) else after
+    elif min(late, early) <= STRAY_S or (is_between and _is_layover(visits[before], visits[after], stops)):
+        found = before if late <= early else after
+    else:
+        return NONE
+    return _past_layover(visits, low, high, found, way, stops)
+
+
+@kernel
+def _past_layover(visits: np.ndarray, low: int, high: int, found: int, way: int, stops: np.ndarray) -> int:
+    """At a terminal, riders board the trip that is about to leave, and alight from the one that came in."""
+    i, ridden = found, 0.0
+    while ridden <= WAITING_M and low <= i + way < high:
+        earlier, later = visits[min(i, i + way)], visits[max(i, i + way)]
+        i, ridden = i + way, ridden + later.hop
+        if _is_layover(earlier, later, stops):
+            return i
+    return found
+
+
+@kernel
+def _is_layover(last: Record, first: Record, stops: np.ndarray) -> bool:
+    return (
+        first.slot != NONE
+        and last.slot != NONE
+        and (first.slot != last.slot + 1 or math.isnan(first.hop))
+        and first.arrival - last.departure <= LAYOVER_S
+        and metres(stops[last.stop], stops[first.stop]) <= TERMINAL_M
+    )
+
+
+@kernel
+def _visit_to(
+    visits: np.ndarray, low: int, high: int, found: int, time: float, end: Record, stops: np.ndarray
+) -> int:
+    """The visit to a tap's own stop, or across the street from it, that is nearest in time."""
+    best, best_cost = NONE, np.inf
+    for way in (FORWARDS, -FORWARDS):
+        i = found
+        while low <= i < high and (i == found or _seconds_from(visits[i], time) <= LATE_S):
+            cost = 0.0 if i == found else _seconds_from(visits[i], time)
+            if not serves(stops, visits[i].stop, end.stop):
+                is_across = metres(stops[visits[i].stop], stops[end.stop]) <= KERB_M
+                cost += LATE_S * (end.source == RECORDED) if is_across else np.inf
+            if cost < best_cost:
+                best, best_cost = i, cost
+            i += way
+    return best
+
+
+@kernel
+def _seconds_from(visit: Record, time: float) -> float:
+    return max(visit.arrival - time, time - visit.departure, 0.0)

@@ -1,0 +1,65 @@
+"""The day's stops and stop orders, as arrays."""
+
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.calibration.arrays import CALL, fetch, group_starts, kernel, layout
+from pt_pipeline.database import run_sql
+
+SQL = Path(__file__).with_name("sql")
+
+STOP = layout(x="f4", y="f4", parent="i4")
+
+SLOT = layout(x="f4", y="f4", along="f8", first="i4", last="i4", lap="i4")
+"""A stop's place in a pattern. `first` and `last` are the slots of the pattern's termini."""
+
+ROUTE = layout(first="i4", last="i4")
+"""The slots of a route's patterns: none, if its stop order is unknown."""
+
+
+class Network(NamedTuple):
+    stops: np.ndarray
+    slots: np.ndarray
+    calls: np.ndarray
+    """The slots again, in the form that rides follow."""
+    routes: np.ndarray
+    """By code. The last, which is also the one at NONE, has every slot."""
+    stop_starts: np.ndarray
+    stop_slots: np.ndarray
+    """The slots of each stop, or of its platforms, grouped by `stop_starts`."""
+
+
+def load_network(db: DuckDBPyConnection, day: date) -> Network:
+    """Read the network, leaving on the connection the tables of codes that the other queries join."""
+    run_sql(db, SQL / "codes.sql", day=day)
+    stops = fetch(
+        db.sql("""
+            select ifnull(stop.x, 'nan') as x, ifnull(stop.y, 'nan') as y, ifnull(parent.code, stop.code) as parent
+            from stop_codes as stop
+            left join stop_codes as parent on parent.stop_id = stop.parent_station
+            order by stop.code
+        """),
+        STOP,
+    )
+    slots = fetch(db.sql("select x, y, first, last, lap from slots order by slot"), SLOT)
+    calls = fetch(db.sql("select stop, slot, ifnull(hop, 'nan') as hop from slots order by slot"), CALL)
+    calls["arrival"] = calls["departure"] = calls["blind"] = np.nan
+    slots["along"] = np.nancumsum(calls["hop"], dtype=float)
+    routes = fetch(run_sql(db, SQL / "route_slots.sql"), ROUTE)
+    any_route = np.array([(0, len(slots) - 1)], ROUTE)
+
+    own = calls[slots["lap"] == 0]
+    stop = np.concatenate([own["stop"], stops["parent"][own["stop"]]])
+    served = np.unique(stop.astype(int) << 32 | np.tile(own["slot"], 2))
+    stop_starts = group_starts(served >> 32, len(stops))
+    return Network(stops, slots, calls, np.append(routes, any_route), stop_starts, served.astype(np.int32))
+
+
+@kernel
+def serves(stops: np.ndarray, called_at: int, stop: int) -> bool:
+    """Whether a call at one stop counts as a call at another: itself, or its station."""
+    return called_at == stop or stops[called_at].parent == stop

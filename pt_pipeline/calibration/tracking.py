@@ -1,0 +1,166 @@
+"""Following a vehicle along the network's stop orders.
+
+A fix may lie on any link near it, a link being the straight line from one slot to the next. Each way of
+explaining the day's fixes as trips earns a score: points for every stretch driven along a link, less penalties
+for moving unlike the pattern and for beginning or ending a trip. Dynamic programming finds the best. Leaving a
+fix out earns nothing and costs nothing, which is what becomes of strays, diversions and drives to the depot.
+"""
+
+import math
+
+import numpy as np
+
+from pt_pipeline.calibration.arrays import NONE, TOP_SPEED_M_S, Record, kernel, layout, metres
+from pt_pipeline.calibration.grid import Grid, index_segments, items_near
+
+PLACING = layout(
+    score="f8",
+    along="f8",
+    furthest="f8",  # so that a slow drift against the pattern adds up
+    fix="i4",
+    link="i4",
+    parent="i4",
+    begins_trip="?",
+)
+"""A fix placed on a link, at the end of the best explanation that puts it there."""
+
+POINT_M = 100.0
+"""The distance driven for one point."""
+NOISE_M = 40.0
+WALKING_M_S = 1.2
+TRIP_PENALTY = 1.0
+MID_ROUTE_PENALTY = 2.0
+"""For beginning or ending a trip away from the terminus, as a short turn does."""
+TERMINUS_M = 400.0
+MAX_SILENCE_S = 1800.0
+"""A trip does not outlast this long without a fix on it."""
+MAX_LINK_M = 100_000.0
+"""A longer link comes of a misplaced stop."""
+LINKS_BACK = 4
+
+
+def index_links(slots: np.ndarray) -> Grid:
+    lengths = np.diff(slots["along"], append=np.inf)
+    [links] = np.nonzero(
+        (slots["lap"] == 0) & (np.arange(len(slots)) < slots["last"]) & (lengths < MAX_LINK_M)
+    )
+    return index_segments(links, slots[links], slots[links + 1], _reach.py_func(lengths[links]))
+
+
+@kernel
+def _reach(length: float) -> float:
+    """How far the road may stray from a link, since it bends between stops."""
+    return np.minimum(60 + 0.4 * length, 1500.0)
+
+
+@kernel
+def follow(fixes: np.ndarray, slots: np.ndarray, routes: np.ndarray, links: Grid) -> np.ndarray:
+    """The placings, in time order, of the fixes that lie on trips."""
+    starts, items = links
+    capacity = 0
+    for fix in fixes:
+        low, high = items_near(starts, fix)
+        capacity += high - low
+    placings = np.empty(capacity + 1, PLACING)
+    best_on_link = np.full(len(slots), NONE, np.int32)
+    best_on_pattern = np.full(len(slots), NONE, np.int32)
+    best, best_score, count, earlier = NONE, 0.0, 0, 0
+
+    for i, fix in enumerate(fixes):
+        while earlier + 1 < i and fix.time - fixes[earlier + 1].time >= 20:
+            earlier += 1
+        points = _points_at_stake(fixes[earlier], fixes[max(i - 1, 0)], fix)
+        route = routes[fix.route]
+        if route.last < route.first:
+            route = routes[NONE]
+
+        placed_from = count
+        low, high = items_near(starts, fix)
+        for item in range(low, high):
+            link = items[item]
+            if not route.first <= link <= route.last:
+                continue
+            along, fit = _project(fix, slots[link], slots[link + 1])
+            if fit == 0:
+                continue
+
+            first = slots[link].first
+            score = best_score - TRIP_PENALTY - _mid_route_penalty(along - slots[first].along)
+            parent, furthest, begins_trip = best, along, True
+            for back in range(-1, min(LINKS_BACK, link - first + 1)):
+                before = best_on_pattern[first] if back < 0 else best_on_link[link - back]
+                if before == NONE or placings[before].score <= score or placings[before].link > link:
+                    continue
+                previous = placings[before]
+                carried_on = previous.score - _move_penalty(previous, fixes[previous.fix], fix, along)
+                if carried_on > score:
+                    score, parent = carried_on, before
+                    furthest, begins_trip = max(along, previous.furthest), False
+
+            placing = placings[count]
+            placing.score, placing.along, placing.furthest = score + points * fit, along, furthest
+            placing.fix, placing.link, placing.parent, placing.begins_trip = i, link, parent, begins_trip
+            count += 1
+
+        for new in range(placed_from, count):
+            placing = placings[new]
+            slot = slots[placing.link]
+            rival = best_on_link[placing.link]
+            if rival == NONE or _replaces(placing, fix, placings[rival], fixes[placings[rival].fix]):
+                best_on_link[placing.link] = new
+            rival = best_on_pattern[slot.first]
+            if rival == NONE or _replaces(placing, fix, placings[rival], fixes[placings[rival].fix]):
+                best_on_pattern[slot.first] = new
+            ended = placing.score - _mid_route_penalty(slots[slot.last].along - placing.along)
+            if ended > best_score:
+                best, best_score = new, ended
+
+    path = np.empty(len(fixes), PLACING)
+    start = len(path)
+    while best != NONE:
+        start -= 1
+        path[start] = placings[best]
+        best = placings[best].parent
+    return path[start:]
+
+
+@kernel
+def _replaces(placing: Record, fix: Record, rival: Record, rival_fix: Record) -> bool:
+    return placing.score > rival.score or fix.time - rival_fix.time > MAX_SILENCE_S
+
+
+@kernel
+def _points_at_stake(earlier: Record, previous: Record, fix: Record) -> float:
+    """Points for the drive since the previous fix. Speed is taken from an earlier one, to outweigh noise."""
+    speed = metres(earlier, fix) / max(fix.time - earlier.time, 1.0)
+    return max(min(speed, 15.0) - WALKING_M_S, 0.05) * min(fix.time - previous.time + 0.1, 60.0) / POINT_M
+
+
+@kernel
+def _project(fix: Record, start: Record, end: Record) -> tuple[float, float]:
+    """How far along the patterns a link puts a fix, and how well it fits there: 0 if out of reach."""
+    length = end.along - start.along
+    east, north = end.x - start.x, end.y - start.y
+    share = min(max(((fix.x - start.x) * east + (fix.y - start.y) * north) / max(length**2, 1.0), 0.0), 1.0)
+    aside = math.sqrt((fix.x - start.x - share * east) ** 2 + (fix.y - start.y - share * north) ** 2)
+    if aside > _reach(length):
+        return 0.0, 0.0
+    # Where an express and a stopping route share a street, being at the stops speaks for the stopping one.
+    at_stop = min(share, 1 - share) * length + aside < NOISE_M
+    return start.along + share * length, 0.3 + 0.7 / (1 + (aside / NOISE_M) ** 2) + 0.2 * at_stop
+
+
+@kernel
+def _move_penalty(previous: Record, previous_fix: Record, fix: Record, along: float) -> float:
+    """For going backwards along the pattern, or further or less far along it than over the ground."""
+    elapsed, progress = fix.time - previous_fix.time, along - previous.along
+    if elapsed > MAX_SILENCE_S or progress > TOP_SPEED_M_S * elapsed + POINT_M:
+        return np.inf
+    backwards = max(previous.furthest - along - NOISE_M, 0.0)
+    mismatch = max(abs(progress - metres(previous_fix, fix)) - NOISE_M, 0.0)
+    return backwards / POINT_M + mismatch / (POINT_M + 5 * elapsed)
+
+
+@kernel
+def _mid_route_penalty(metres_from_terminus: float) -> float:
+    return MID_ROUTE_PENALTY * min(metres_from_terminus / TERMINUS_M, 1.0)

@@ -1,0 +1,151 @@
+"""When a vehicle reached and left each stop of the trips that it was followed along."""
+
+import numpy as np
+
+from pt_pipeline.calibration.arrays import CALL, Record, kernel, layout, metres
+from pt_pipeline.calibration.tracking import MAX_SILENCE_S
+
+MARK = layout(time="f8", along="f8")
+"""How far along its pattern a vehicle was at a time."""
+
+MIN_TRIP_M = 200.0
+WAITING_M = 150.0
+"""A vehicle waits for its next trip up to this far from the first stop."""
+TURN_M = 100.0
+"""A vehicle that turns short this near a stop has served it."""
+
+
+@kernel
+def time_trips(
+    fixes: np.ndarray, path: np.ndarray, slots: np.ndarray, calls: np.ndarray, speed: float, radius: float
+) -> np.ndarray:
+    """A visit to every stop that the path's trips pass, in order, and none overlapping another."""
+    capacity = 0
+    for placing in path:
+        capacity += placing.begins_trip * (slots[placing.link].last - slots[placing.link].first + 1)
+    visits, count = np.empty(capacity, CALL), 0
+
+    start = 0
+    for end in range(1, len(path) + 1):
+        if end < len(path) and not path[end].begins_trip:
+            continue
+        trip, start = path[start:end], end
+        if trip[-1].furthest - trip[0].along < MIN_TRIP_M:
+            continue
+        marks = _marks(fixes, trip, slots, speed, radius)
+        slot, last = slots[trip[0].link].first, slots[trip[0].link].last
+        while slot <= last and slots[slot].along < marks[0].along:
+            slot += 1
+        first_visit = count
+        while slot <= last and slots[slot].along <= marks[-1].along:
+            visits[count] = calls[slot]
+            count, slot = count + 1, slot + 1
+        if count > first_visit:
+            _time_visits(visits[first_visit:count], marks, slots, speed)
+            _measure_blindness(visits[first_visit:count], fixes, trip)
+            _add_wait(visits[first_visit], slots[visits[first_visit].slot], fixes)
+            if first_visit == 0 or not _runs_on(visits[first_visit - 1], visits[first_visit], slots):
+                visits[first_visit].hop = np.nan
+
+    for i in range(1, count):
+        visits[i].arrival = max(visits[i].arrival, visits[i - 1].departure)
+        visits[i].departure = max(visits[i].departure, visits[i].arrival)
+    return visits[:count]
+
+
+@kernel
+def _marks(fixes: np.ndarray, trip: np.ndarray, slots: np.ndarray, speed: float, radius: float) -> np.ndarray:
+    """A trip's progress: never backwards, exactly at the stops that it was near, and out to its two ends."""
+    marks = np.empty(len(trip) + 2, MARK)
+    highest, lowest = -np.inf, np.inf
+    for i, placing in enumerate(trip):
+        highest = max(highest, placing.along)
+        marks[i + 1].time, marks[i + 1].along = fixes[placing.fix].time, highest
+    for i in range(len(trip) - 1, -1, -1):
+        # Midway between the furthest so far and the least far from now on, which evens out noise.
+        lowest = min(lowest, trip[i].along)
+        along = (marks[i + 1].along + lowest) / 2
+        behind, ahead = slots[trip[i].link].along, slots[trip[i].link + 1].along
+        nearest = behind if along - behind < ahead - along else ahead
+        marks[i + 1].along = nearest if abs(along - nearest) <= radius else along
+
+    pace = (marks[-2].time - marks[1].time) / max(marks[-2].along - marks[1].along, 1.0)
+    for side in range(2):
+        placing, step = trip[-side], 2 * side - 1
+        inner, outer = marks[1 - 3 * side], marks[-side]
+        outer.time, outer.along = inner.time, inner.along
+        if 0 <= placing.fix + step < len(fixes):
+            link = slots[placing.link]
+            terminus = slots[link.last if side else link.first]
+            _run_out(outer, fixes[placing.fix + step], terminus, slots[placing.link + side], speed, pace)
+    return marks
+
+
+@kernel
+def _run_out(
+    mark: Record, outside: Record, terminus: Record, turn: Record, speed: float, pace: float
+) -> None:
+    """Move a trip's first or last mark to the stop where it turned, if the fix outside the trip allows."""
+    elapsed = outside.time - mark.time
+    to_terminus = abs(terminus.along - mark.along) + metres(terminus, outside)
+    if abs(elapsed) < MAX_SILENCE_S and to_terminus <= speed * abs(elapsed) + TURN_M:
+        end = terminus
+    elif metres(turn, outside) <= TURN_M and abs(turn.along - mark.along) <= speed * abs(elapsed) + TURN_M:
+        end = turn
+    else:
+        return
+    rest = abs(end.along - mark.along)
+    mark.time += elapsed * min(rest / max(rest + metres(end, outside), 1.0), rest * pace / abs(elapsed))
+    mark.along = end.along
+
+
+@kernel
+def _time_visits(visits: np.ndarray, marks: np.ndarray, slots: np.ndarray, speed: float) -> None:
+    """Between two marks the vehicle drives at `speed`, and spends the time left over at the stops there."""
+    low = high = 0
+    for i in range(len(marks) - 1):
+        here, there = marks[i], marks[i + 1]
+        while low < len(visits) and slots[visits[low].slot].along < here.along:
+            low += 1
+        reached = high
+        while high < len(visits) and slots[visits[high].slot].along <= there.along:
+            high += 1
+        distance, elapsed = max(there.along - here.along, 1e-3), there.time - here.time
+        driving = min(distance / speed, elapsed)
+        dwell = (elapsed - driving) / max(high - low, 1)
+        for j in range(low, high):
+            share = (slots[visits[j].slot].along - here.along) / distance
+            arrival = here.time + driving * share + dwell * (j - low)
+            if j >= reached:
+                visits[j].arrival = arrival
+            visits[j].departure = arrival + dwell
+
+
+@kernel
+def _measure_blindness(visits: np.ndarray, fixes: np.ndarray, trip: np.ndarray) -> None:
+    i = 0
+    for visit in visits:
+        while i + 1 < len(trip) and fixes[trip[i + 1].fix].time <= visit.departure:
+            i += 1
+        visit.blind = np.inf
+        for placing in trip[i : i + 2]:
+            time = fixes[placing.fix].time
+            visit.blind = min(visit.blind, max(visit.arrival - time, time - visit.departure, 0.0))
+
+
+@kernel
+def _add_wait(visit: Record, stop: Record, fixes: np.ndarray) -> None:
+    """Begin the visit to a terminus when the vehicle came to wait there."""
+    if visit.slot == stop.first:
+        for fix in fixes[::-1]:
+            if fix.time < visit.arrival:
+                if metres(fix, stop) > WAITING_M or visit.arrival - fix.time > MAX_SILENCE_S:
+                    return
+                visit.arrival = fix.time
+
+
+@kernel
+def _runs_on(last: Record, first: Record, slots: np.ndarray) -> bool:
+    """Whether one trip round a loop runs into the next, so that riders may stay on board."""
+    is_next_lap = slots[last.slot].first == first.slot and last.stop == first.stop
+    return is_next_lap and first.arrival - last.departure < MAX_SILENCE_S
