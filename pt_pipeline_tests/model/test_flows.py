@@ -1,0 +1,69 @@
+import pytest
+
+from pt_pipeline.orchestration.assets.results import commuter_flows, segment_movement
+from pt_pipeline.tables.results import COMMUTER_FLOWS, RIDER_SEGMENTS
+from pt_pipeline_tests.model.riders import load_month, rider, rows_of, run
+from pt_pipeline_tests.support import broken_rules, load
+
+STOPS = [
+    {"stop_id": "A", "lat": 60.001, "lon": 10.001, "zone": "West"},
+    {"stop_id": "A2", "lat": 60.003, "lon": 10.003, "zone": "West"},
+    {"stop_id": "B", "lat": 60.1, "lon": 10.2},
+]
+
+
+def segments_of(segments):
+    return [{"rider_id": key, "segment": segment, "method": "rule"} for key, segment in segments.items()]
+
+
+def flows_of(db, trips, **blocks):
+    people = [rider(number, home_stop=home, anchor_stop=work) for number, (home, work) in enumerate(trips)]
+    load_month(db, [*people, rider(999, home_stop="A", anchor_stop="B")], stops=STOPS)
+    load(db, RIDER_SEGMENTS, segments_of(dict.fromkeys(range(len(trips)), "commuter") | {999: "student"}))
+    run(db, commuter_flows, **blocks)
+    assert broken_rules(db, COMMUTER_FLOWS) == set()
+    return rows_of(db, "from commuter_flows order by kind")
+
+
+def test_small_flows_are_hidden_but_every_commuter_is_counted(db):
+    flows = flows_of(db, [("A", "B")] * 5 + [("A2", "B")] * 5 + [("B", "A")] * 9 + [("A", None)] * 2)
+    assert [(flow["kind"], flow["home_zone"], flow["home_lat"], flow["commuters"]) for flow in flows] == [
+        ("flow", "West", 60.002, 10),
+        ("suppressed", None, None, 9),
+        ("unlocated", None, None, 2),
+    ]
+
+
+@pytest.mark.parametrize("grid_m", [100, 2000, 20_000])
+def test_a_square_is_centred_within_half_a_side_of_its_stops(db, grid_m):
+    [flow] = flows_of(db, [("A", "B")] * 10, flows={"grid_m": grid_m, "use_stop_zones": False})
+    assert flow["home_zone"].startswith("square")
+    assert abs(flow["work_lat"] - 60.1) * 111_195 <= grid_m / 2
+    assert abs(flow["work_lon"] - 10.2) * 111_195 / 2 <= grid_m / 2
+
+
+def test_stations_without_coordinates_are_their_own_zones(db):
+    [flow] = flows_of(db, [("North", "South")] * 10)
+    assert (flow["home_zone"], flow["work_zone"], flow["home_lat"]) == ("North", "South", None)
+
+
+def movement(db, before, now):
+    load(db, RIDER_SEGMENTS, segments_of(before), name="previous_rider_segments")
+    load(db, RIDER_SEGMENTS, segments_of(now))
+    run(db, segment_movement)
+    return set(db.sql("select previous_segment, segment, riders from segment_movement").fetchall())
+
+
+def test_movement_follows_cards_that_change_appear_and_vanish(db):
+    before = {1: "commuter", 2: "commuter", 3: "commuter", 4: "student"}
+    now = {1: "commuter", 2: "commuter", 3: "non_commuter", 5: "senior"}
+    assert movement(db, before, now) == {
+        ("commuter", "commuter", 2),
+        ("commuter", "non_commuter", 1),
+        ("student", "absent", 1),
+        ("absent", "senior", 1),
+    }
+
+
+def test_the_first_month_has_no_movement(db):
+    assert movement(db, {}, {1: "commuter"}) == set()

@@ -1,0 +1,98 @@
+import subprocess
+import sys
+
+import pytest
+
+from pt_pipeline.model.reasons import main_reasons
+from pt_pipeline.settings.model import SegmentSettings
+from pt_pipeline.tables.results import COMMUTER_BANDS, COMMUTER_SHARE, RIDER_SEGMENTS
+from pt_pipeline_tests.model.riders import TO_SEGMENTS, days_of, load_month, rider, rows_of, run
+from pt_pipeline_tests.support import broken_rules
+
+WORKER = {"anchor_day_rate": 0.6, "away_day_rate": 0.6, "anchor_stay_hours": 9.0, "atd": 20.0, "chains": 40}
+PEOPLE = [
+    rider(1, **WORKER),
+    rider(2),
+    rider(3, atd=1.0, chains=4),
+    rider(4, card_type="student", **WORKER),
+    rider(5, odcn=0),
+    rider(6, is_flagged=True, **WORKER),
+]
+
+
+def month_of(db, people, days=None, **blocks):
+    load_month(db, people, days=days)
+    run(db, *TO_SEGMENTS, **blocks)
+    assert not any(broken_rules(db, table) for table in (RIDER_SEGMENTS, COMMUTER_SHARE, COMMUTER_BANDS))
+    [share] = rows_of(db, "from commuter_share")
+    return share
+
+
+def test_without_a_survey_the_rule_classifies_and_invents_no_probability(db):
+    month_of(db, PEOPLE)
+    assert db.sql("select segment, undetermined_reason from rider_segments order by rider_id").fetchall() == [
+        ("commuter", None),
+        ("non_commuter", None),
+        ("non_commuter", None),
+        ("student", None),
+        ("undetermined", "no_places"),
+        ("undetermined", "flagged"),
+    ]
+    assert db.sql("select distinct method, commuter_probability from rider_segments").fetchall() == [
+        ("rule", None)
+    ]
+
+
+def test_the_rules_share_is_of_classified_adults_and_has_no_interval(db):
+    share = month_of(db, PEOPLE)
+    assert (share["adults"], share["classified"], share["commuters"]) == (5, 3, 1)
+    assert (share["share"], share["journey_share"]) == pytest.approx((1 / 3, 40 / 64), abs=1e-6)
+    assert (share["method"], share["share_low"], share["share_high"]) == ("rule", None, None)
+    assert "because no survey answer is matched" in share["note"]
+
+
+def test_bands_split_adults_by_days_travelled(db):
+    month_of(db, PEOPLE, segments={"activity_bands_days": [15, 2]})
+    assert db.sql("select band, adults, share from commuter_bands order by days_from").fetchall() == [
+        ("under 2 days", 1, 0),
+        ("2 to 14 days", 2, 0),
+        ("15 days or more", 2, 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("people", "days", "why"),
+    [
+        pytest.param(PEOPLE, days_of(complete=9), "only 7 of the 8 complete working days", id="short month"),
+        pytest.param([rider(1, odcn=0)], None, "has a known stop", id="no places"),
+        pytest.param([rider(1, is_flagged=True)], None, "more journeys than one person", id="flagged"),
+        pytest.param([rider(1, card_type="staff")], None, "No adult card", id="no adults"),
+        pytest.param([], [], "No adult card", id="no data"),
+    ],
+)
+def test_a_month_without_verdicts_says_why(db, people, days, why):
+    share = month_of(db, people, days)
+    assert (share["classified"], share["share"]) == (0, None)
+    assert why in share["note"]
+
+
+@pytest.mark.parametrize(
+    ("rider_id", "words"), [(1, "on 60% of days"), (4, "student"), (5, "known stop"), (6, "one person")]
+)
+def test_every_kind_of_verdict_has_a_reason(db, rider_id, words):
+    month_of(db, PEOPLE)
+    assert words in " ".join(main_reasons(db, rider_id, SegmentSettings()))
+    assert main_reasons(db, 99, SegmentSettings()) == []
+
+
+def test_a_project_without_a_survey_loads_neither_torch_nor_scikit_learn():
+    script = """if True:
+        import sys
+        import pt_pipeline.model.reasons
+        from pt_pipeline.database import connect
+        from pt_pipeline_tests.model.riders import TO_SEGMENTS, load_month, model, results, rider, run
+        load_month(db := connect(), [rider(1)])
+        run(db, *TO_SEGMENTS, model.model_study, results.feature_drift)
+        print({"torch", "sklearn"} & set(sys.modules))
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
