@@ -1,7 +1,6 @@
 """The city as a whole: made once, and then asked for any of its days."""
 
 from collections.abc import Iterator
-from datetime import date
 
 import numpy as np
 

@@ -10,6 +10,8 @@ from pt_pipeline.simulation.travel import Travellers
 
 NIGHT_SHIFT_FROM = 19 * HOUR  # who leaves later comes home on the next service day
 LAST_OUTING, LAST_TRIP = 20.5 * HOUR, 24.5 * HOUR
+OUTING_HOURS, OUTING_SHARES = np.array([(9.7, 1.2), (14, 1.7), (18.3, 1)]), (0.45, 0.4, 0.15)  # mean, spread
+QUICK_ERRAND_SHARE = 0.15  # such a stop is no longer than a transfer
 
 
 class Diary:
@@ -32,7 +34,7 @@ class Diary:
         self._go_out(np.flatnonzero(self._wants_outing() & ~(attends & works_nights)))
 
     def _is_in_town(self, day: date) -> np.ndarray:
-        return (day.toordinal() + self._riders.phase) % LEAVE_CYCLE_DAYS >= (self._riders.leave_days)
+        return (day.toordinal() + self._riders.phase) % LEAVE_CYCLE_DAYS >= self._riders.leave_days
 
     def _attends(self, day: date) -> np.ndarray:
         """Who goes to their anchor. It has its own stream, as the next day asks again for the night shift."""
@@ -81,9 +83,7 @@ class Diary:
 
     def _go_out(self, who: np.ndarray) -> None:
         rng, travellers = self._rng, self._travellers
-        hour, spread = np.array([(9.7, 1.2), (14, 1.7), (18.3, 1)])[
-            rng.choice(3, len(who), p=[0.45, 0.4, 0.15])
-        ].T
+        hour, spread = rng.choice(OUTING_HOURS, len(who), p=OUTING_SHARES).T
         rested = travellers.free_at[who] + rng.uniform(0.5, 2, len(who)) * HOUR
         leaves = np.maximum(rng.normal(hour, spread).clip(5.5) * HOUR, rested)
         who, leaves = who[leaves < LAST_OUTING], leaves[leaves < LAST_OUTING]
@@ -99,7 +99,8 @@ class Diary:
         is_new = rng.random(len(who)) < 0.35
         site[is_new] = self._places.away_from(rng, "busy", riders.home[who[is_new]], 0.6)
         travellers.go(who, site, leaves, "outing", 0.12)
-        ends = travellers.free_at[who] + rng.lognormal(np.log(1.5 * HOUR), 0.8, len(who)).clip(max=9 * HOUR)
+        usual_s = np.where(rng.random(len(who)) < QUICK_ERRAND_SHARE, 10 * MINUTE, 1.5 * HOUR)
+        ends = travellers.free_at[who] + np.minimum(rng.lognormal(np.log(usual_s), 0.8), 9 * HOUR)
         closing = rng.uniform(21.5 * HOUR, 23.5 * HOUR, len(who))
         travellers.free_at[who] = np.maximum(travellers.free_at[who], np.minimum(ends, closing))
 

@@ -102,7 +102,6 @@ class Places:
             site[pending] = self.within(rng, use, district)
             apart_m = np.abs(network.site_position[site[pending]] - network.site_position[home[pending]])
             pending = pending[apart_m < MIN_JOURNEY_M]
-            use = "home" if rng.random() < 0.1 else use  # someone may live beside the only park
         return site
 
 
