@@ -2,7 +2,7 @@
 
 from pt_pipeline.tables.schema import CARD_TYPE, MONTH, RIDER_ID, SERVICE_DATE, Column, Rule, Table, count
 
-START_REASONS = ("first_ride", "not_travel", "long_gap", "same_route", "gate_to_gate", "long_walk", "return")
+START_REASONS = ("first_ride", "not_travel", "long_gap", "gate_to_gate", "same_route", "long_walk", "return")
 TRANSFERS = ("bus>bus", "bus>metro", "metro>bus", "metro>metro")
 MEASURES = ("alight_to_board", "alight_to_alight", "board_to_board", "board_to_alight")
 FAULTS = ("stray_rows", "mode_short", "hours_short", "day_short")
@@ -51,7 +51,7 @@ TRAVEL_CHAINS = Table(
     figures={
         "Rides per chain": "round(avg(stages), 3)",
         "Share with a transfer": "round(avg((stages > 1)::int), 3)",
-        "Share with both ends": "round(avg((origin_stop is not null and destination_stop is not null)::int), 3)",
+        "Share with a destination": "round(count(destination_stop) / count(*), 3)",
         "Not travel": "count(*) filter (not is_travel)",
     },
 )
@@ -148,7 +148,7 @@ SERVICE_DAYS = Table(
         ),
         _day_warning(
             "modes_all_there",
-            "No mode has vanished or shrunk. A day on which one has does not count: deliver that mode's file.",
+            "No mode has vanished or shrunk. A day on which one has does not count: deliver its file.",
             "fault = 'mode_short'",
         ),
         _day_warning(
@@ -160,8 +160,9 @@ SERVICE_DAYS = Table(
         _day_warning(
             "days_unbroken",
             "No day is missing between the month's first and last days with rides. Deliver its file.",
-            "status = 'missing' and service_date > (select min(service_date) from service_days where chains > 0)"
-            " and service_date < (select max(service_date) from service_days where chains > 0)",
+            """status = 'missing'
+            and service_date > (select min(service_date) from service_days where chains > 0)
+            and service_date < (select max(service_date) from service_days where chains > 0)""",
         ),
         _day_warning(
             "days_unblocked",

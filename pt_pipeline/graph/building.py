@@ -1,0 +1,40 @@
+"""Building a month's graphs and indicators in one pass over its chains."""
+
+from pathlib import Path
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.chains.rider_batches import Columns, map_riders
+from pt_pipeline.chains.stops import read_network
+from pt_pipeline.graph.indicators import indicator_rows
+from pt_pipeline.graph.journeys import Days, Journeys
+from pt_pipeline.graph.layers import departure_nodes, path_nodes, place_nodes
+from pt_pipeline.graph.rider_months import RiderMonths
+from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
+from pt_pipeline.tables.chains import TRAVEL_CHAINS
+from pt_pipeline.tables.graph import GRAPH_DEPARTURES, GRAPH_PATHS, GRAPH_PLACES, INDICATORS
+from pt_pipeline.tables.schema import CARD_TYPES
+
+JOURNEYS = Path(__file__).with_name("journeys.sql")
+ROWS_OF = {
+    GRAPH_PLACES: place_nodes,
+    GRAPH_DEPARTURES: departure_nodes,
+    GRAPH_PATHS: path_nodes,
+    INDICATORS: indicator_rows,
+}
+
+
+def build_graphs(
+    db: DuckDBPyConnection, graph: GraphSettings, indicators: IndicatorSettings
+) -> tuple[DuckDBPyRelation, ...]:
+    """The places, departures, paths and indicators of the riders in `travel_chains`."""
+    days, network = Days.read(db), read_network(db)
+
+    def build(rows: pa.Table) -> list[Columns]:
+        month = RiderMonths(Journeys(rows, days, network, graph), days, graph, indicators)
+        return [rows_of(month) for rows_of in ROWS_OF.values()]
+
+    return map_riders(
+        db, TRAVEL_CHAINS, JOURNEYS, build, list(ROWS_OF), month=days.month, card_types=list(CARD_TYPES)
+    )

@@ -1,0 +1,17 @@
+-- A range of riders' chains, each rider's in order of departure. No two of a rider's day depart together.
+select
+    rider_id,
+    (service_date - getvariable('month'))::tinyint as day,
+    depart_time,
+    arrive_time,
+    list_position(getvariable('card_types'), card_type)::tinyint - 1 as card_type,
+    stages,
+    is_travel,
+    origin_stop,
+    destination_stop,
+    distance_m,
+    heading_deg,
+    if(routes is null, -1, hash(routes) >> 33)::int as routes
+from travel_chains
+where rider_id between getvariable('first_rider')::ubigint and getvariable('last_rider')::ubigint
+order by rider_id, day, depart_time

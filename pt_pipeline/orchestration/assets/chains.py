@@ -1,0 +1,42 @@
+"""Journeys, their transfers, and the days on which they can be counted."""
+
+from datetime import date
+from typing import TYPE_CHECKING
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.orchestration.step import step
+from pt_pipeline.settings.chains import CalendarSettings, ChainSettings
+from pt_pipeline.tables.calibration import CALIBRATED_STAGES
+from pt_pipeline.tables.chains import SERVICE_DAYS, TRANSFER_GAPS, TRANSFER_THRESHOLDS, TRAVEL_CHAINS
+from pt_pipeline.tables.problems import FAILED_DAYS
+from pt_pipeline.tables.raw import STOPS
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@step(TRAVEL_CHAINS, TRANSFER_GAPS, reads=[CALIBRATED_STAGES, STOPS])
+def travel_chains(db: DuckDBPyConnection, chains: ChainSettings) -> tuple[DuckDBPyRelation, ...]:
+    """Journeys: a rider's consecutive rides, joined across transfers."""
+    from pt_pipeline.chains.linking import link_stages
+
+    return link_stages(db, chains)
+
+
+@step(TRANSFER_THRESHOLDS, reads=[TRANSFER_GAPS])
+def transfer_thresholds(db: DuckDBPyConnection, chains: ChainSettings) -> "DataFrame":
+    """The month's gaps between rides, beside the thresholds in use. Percentiles are shown, never applied."""
+    from pt_pipeline.chains.thresholds import describe_gaps
+
+    return describe_gaps(db, chains)
+
+
+@step(SERVICE_DAYS, reads=[TRAVEL_CHAINS, FAILED_DAYS])
+def service_days(
+    db: DuckDBPyConnection, month: date, country: str | None, calendar: CalendarSettings
+) -> "DataFrame":
+    """Which days are working days, and which were delivered in full. Only those count towards indicators."""
+    from pt_pipeline.chains.service_days import judge_days
+
+    return judge_days(db, month, country, calendar)

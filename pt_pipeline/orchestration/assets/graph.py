@@ -1,0 +1,19 @@
+"""Each rider's travel graph, and the indicators read from it."""
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.orchestration.step import step
+from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
+from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
+from pt_pipeline.tables.graph import GRAPH_DEPARTURES, GRAPH_PATHS, GRAPH_PLACES, INDICATORS
+from pt_pipeline.tables.raw import STOPS
+
+
+@step(GRAPH_PLACES, GRAPH_DEPARTURES, GRAPH_PATHS, INDICATORS, reads=[TRAVEL_CHAINS, SERVICE_DAYS, STOPS])
+def travel_graphs(
+    db: DuckDBPyConnection, graph: GraphSettings, indicators: IndicatorSettings
+) -> tuple[DuckDBPyRelation, ...]:
+    """Each rider's month as a graph of places, departure slots and paths, and the indicators read from it."""
+    from pt_pipeline.graph.building import build_graphs
+
+    return build_graphs(db, graph, indicators)

@@ -1,0 +1,100 @@
+from datetime import date
+
+import pytest
+
+from pt_pipeline.chains.service_days import judge_days
+from pt_pipeline.settings.chains import CalendarSettings
+from pt_pipeline.tables.chains import SERVICE_DAYS
+from pt_pipeline.tables.problems import FAILED_DAYS
+from pt_pipeline_tests.support import MONTH, broken_rules, keep, load
+
+
+def judge(db, delivered="true", riders=200, failed=()):
+    """May 2019, by day of the month. Each rider travels at 08, 13 and 18; fewer do at weekends."""
+    db.execute(f"""
+        create or replace temp view travel_chains as
+        select
+            make_date(2019, 5, day) as service_date,
+            service_date + to_hours(hour) as depart_time,
+            case when rider % 100 = 1 then 'ferry' when rider % 5 = 0 then 'metro' else 'bus' end as modes
+        from range(1, 32) as days (day), range({riders}) as riders (rider), unnest([8, 13, 18]) as hours (hour)
+        where rider < {riders} * case isodow(service_date) when 6 then 0.6 when 7 then 0.3 else 1 end
+            and ({delivered})
+    """)
+    load(db, FAILED_DAYS, [{"service_date": date(2019, 5, day), "table_name": "raw_afc"} for day in failed])
+    days = keep(db, SERVICE_DAYS, judge_days(db, MONTH, None, CalendarSettings()))
+    return {day["service_date"].day: day for day in days.to_arrow_table().to_pylist()}
+
+
+def faults(days):
+    return {n: day["fault"] or day["status"] for n, day in days.items() if day["status"] != "complete"}
+
+
+def test_quiet_weekends_are_complete(db):
+    days = judge(db)
+    assert (len(days), faults(days), days[6]["chains"], days[6]["note"]) == (31, {}, 600, None)
+    assert not broken_rules(db, SERVICE_DAYS)
+
+
+@pytest.mark.parametrize(
+    ("delivered", "fault", "note"),
+    [
+        ("rider = 0", "stray_rows", "Only 3 rides, against 600 on the busiest day."),
+        ("rider < 100", "day_short", "Only 300 rides, against 600 on a usual working day."),
+        ("hour < 15", "hours_short", "Only 0 rides from 18:00 to 21:00, against 200 on a usual working day."),
+        ("modes <> 'metro'", "mode_short", "Only 0 metro rides, against 120 on a usual working day."),
+        (
+            "modes <> 'metro' or rider < 75",
+            "mode_short",
+            "Only 45 metro rides, against 120 on a usual working day.",
+        ),
+    ],
+)
+def test_a_day_delivered_in_part_says_what_it_lacks(db, delivered, fault, note):
+    days = judge(db, f"day <> 8 or {delivered}")
+    assert (faults(days), days[8]["note"]) == ({8: fault}, note)
+
+
+def test_half_a_sunday_is_partial(db):
+    assert faults(judge(db, "day <> 12 or rider < 30")) == {12: "day_short"}
+
+
+def test_strays_on_most_days_do_not_become_the_norm(db):
+    assert faults(judge(db, "day <= 4 or rider = 0")) == dict.fromkeys(range(5, 32), "stray_rows")
+
+
+def test_a_mode_that_is_gone_for_most_of_the_month_is_missed(db):
+    assert faults(judge(db, "day <= 7 or modes <> 'metro'", 500)) == dict.fromkeys(range(8, 32), "mode_short")
+
+
+@pytest.mark.parametrize(
+    "delivered",
+    [
+        pytest.param("day <> 8 or modes <> 'ferry'", id="a minor mode stops"),
+        pytest.param("day = 8 or modes <> 'metro'", id="a mode runs for one event"),
+        pytest.param("isodow(service_date) < 7 or modes <> 'metro'", id="a mode never runs on Sundays"),
+    ],
+)
+def test_ordinary_changes_of_service_leave_days_complete(db, delivered):
+    assert faults(judge(db, delivered, riders=2000)) == {}
+
+
+def test_a_few_riders_may_stay_at_home_by_chance(db):
+    assert faults(judge(db, "day <> 8 or rider = 0", riders=4)) == {}
+
+
+def test_half_a_month_breaks_no_rule(db):
+    assert faults(judge(db, "day <= 15")) == dict.fromkeys(range(16, 32), "missing")
+    assert not broken_rules(db, SERVICE_DAYS)
+
+
+def test_a_month_without_rides_is_all_missing(db):
+    assert faults(judge(db, "false")) == dict.fromkeys(range(1, 32), "missing")
+
+
+def test_a_blocked_day_counts_if_it_has_its_last_good_data(db):
+    days = judge(db, "day <> 9", failed=[8, 9])
+    assert [(day["status"], day["note"]) for day in days.values() if day["is_blocked"]] == [
+        ("complete", "The latest build of raw_afc failed, so the day has its last good data."),
+        ("missing", "The latest build of raw_afc failed, so the day has no data."),
+    ]

@@ -1,0 +1,20 @@
+from pt_pipeline.tables.calibration import CALIBRATED_STAGES
+from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
+
+CASES = {
+    "travel_chains.stages_add_up": {
+        TRAVEL_CHAINS: [{"stages": 1}],
+        CALIBRATED_STAGES: [{"rider_id": 1}, {"rider_id": 1}],
+    },
+    "service_days.days_full_sized": {SERVICE_DAYS: [{"service_date": "2019-05-06", "fault": "day_short"}]},
+    "service_days.modes_all_there": {SERVICE_DAYS: [{"service_date": "2019-05-06", "fault": "mode_short"}]},
+    "service_days.hours_all_there": {SERVICE_DAYS: [{"service_date": "2019-05-06", "fault": "hours_short"}]},
+    "service_days.days_unblocked": {SERVICE_DAYS: [{"service_date": "2019-05-06", "is_blocked": True}]},
+    "service_days.days_unbroken": {
+        SERVICE_DAYS: [
+            {"service_date": "2019-05-06", "status": "complete", "chains": 9},
+            {"service_date": "2019-05-07", "status": "missing", "chains": 0},
+            {"service_date": "2019-05-08", "status": "complete", "chains": 9},
+        ]
+    },
+}
