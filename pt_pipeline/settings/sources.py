@@ -1,27 +1,171 @@
 """How landed files are read."""
 
+import codecs
+import zoneinfo
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
 from pt_pipeline.settings.base import Section
+from pt_pipeline.tables.schema import CARD_TYPES, MODES
+
+SKIP = "skip"
+"""What a value map gives a code whose rows are not wanted, such as a top-up's."""
+CODES = {"mode": MODES, "card_type": CARD_TYPES, "event": ("on", "off"), "is_commuter": ("true", "false")}
+
+_FARE_FIELDS = ("card_id", "card_type", "mode", "route_id", "vehicle_id")
+RIDE_FIELDS = (
+    *_FARE_FIELDS,
+    *(f"{end}_{what}" for end in ("board", "alight") for what in ("time", "stop", "lat", "lon")),
+)
+TAP_FIELDS = (*_FARE_FIELDS, "time", "event", "stop_id", "lat", "lon")
 
 
-class AfcSource(Section):
+def _is_a_time_zone(name: str) -> str:
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, IsADirectoryError):
+        raise ValueError('not a time zone; use an IANA name such as "Asia/Shanghai"') from None
+    return name
+
+
+TimeZone = Annotated[str, AfterValidator(_is_a_time_zone)]
+Code = Annotated[str, BeforeValidator(lambda code: str(code).lower() if isinstance(code, bool) else code)]
+
+
+class ColumnMapping(Section):
+    """Where one field comes from. A plain name stands for `{ column = "name" }`."""
+
+    column: str | None = None
+    """The file's column. By default, the one with the field's own name."""
+    sql: str | None = None
+    """Instead of a column, a DuckDB expression over the file's columns, which are all text."""
+    values: dict[str, Code] = Field(default_factory=dict)
+    """What each of the file's codes means. `skip` sets a code's rows aside."""
+    default: Code | None = None
+    """The meaning of any other code and of an empty cell, and the value if there is no such column."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_a_name(cls, given: object) -> object:
+        return {"column": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if self.column and self.sql:
+            raise ValueError("give either column or sql, not both")
+        return self
+
+
+class Source(Section):
+    """What the blocks that describe a file have in common."""
+
+    fields: ClassVar[tuple[str, ...]] = ()
+
+    files: str = "*"
+    """The files that the block is for: a pattern for their name, or their path within the landing folder."""
+    encoding: str = "utf-8"
+    """The text's encoding, such as `gbk`, `cp1252` or `utf-16`."""
+    separator: str | None = Field(None, pattern=r"^[\x01-\x7f]$")
+    """Needed only if it is not a comma, semicolon, tab or `|`."""
+    header: list[str] | None = Field(None, min_length=1)
+    """The column names, for files that have no header row."""
+    sheet: str | None = None
+    """The sheet of a workbook. Needed only if several have the columns."""
+    where: str | None = None
+    """A DuckDB condition over the file's columns, for the rows to keep. Others are counted as `filtered`."""
+    columns: dict[str, ColumnMapping] = Field(default_factory=dict)
+    """Where each field comes from, if not from a column of its own name."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, name: str) -> str:
+        try:
+            "a".encode(name)
+        except LookupError:
+            raise ValueError('not an encoding; use a name such as "gbk", "cp1252" or "utf-16"') from None
+        return codecs.lookup(name).name
+
+    @field_validator("columns")
+    @classmethod
+    def _maps_known_fields(cls, columns: dict[str, ColumnMapping]) -> dict[str, ColumnMapping]:
+        for field, mapping in columns.items():
+            if field not in cls.fields:
+                raise ValueError(f"{field} is not a field; the fields are {', '.join(cls.fields)}")
+            for meaning in [*mapping.values.values(), mapping.default]:
+                if field in CODES and meaning not in (*CODES[field], SKIP, None):
+                    raise ValueError(
+                        f'{field} cannot be "{meaning}"; use {", ".join(CODES[field])} or {SKIP}'
+                    )
+        return columns
+
+
+class TimedSource(Source):
+    """A file that has times or dates."""
+
+    time_format: str | None = Field(None, pattern="%")
+    """How times are spelled, such as `%d/%m/%Y %H:%M`. Needed only where the spelling is ambiguous."""
+    timezone: TimeZone | None = None
+    """The zone of times that have no offset, such as `UTC`. By default, the project's."""
+
+
+class AfcSource(TimedSource):
     """One layout of fare export."""
 
+    fields = tuple(dict.fromkeys(RIDE_FIELDS + TAP_FIELDS))
 
-class GpsSource(Section):
+    layout: Literal["rides", "taps"] | None = None
+    """Whether a row is a ride or a tap. By default `rides`, unless the columns are those of `taps`."""
+
+    @model_validator(mode="after")
+    def _maps_one_layout(self) -> Self:
+        of_rides = [field for field in self.columns if field not in TAP_FIELDS]
+        of_taps = [field for field in self.columns if field not in RIDE_FIELDS]
+        if of_taps and (of_rides or self.layout == "rides"):
+            raise ValueError(f'{of_taps[0]} is a field of layout "taps"; rides have {", ".join(RIDE_FIELDS)}')
+        if of_rides and self.layout == "taps":
+            raise ValueError(f'{of_rides[0]} is a field of layout "rides"; taps have {", ".join(TAP_FIELDS)}')
+        return self
+
+
+class GpsSource(TimedSource):
     """One layout of vehicle positions."""
 
+    fields = ("vehicle_id", "route_id", "time", "lat", "lon")
 
-class StopsSource(Section):
+
+class StopsSource(Source):
     """The layout of a stop list."""
 
+    fields = ("stop_id", "name", "lat", "lon", "parent_station", "zone")
 
-class RouteStopsSource(Section):
+
+class RouteStopsSource(Source):
     """The layout of a list of routes' stops in order."""
 
+    fields = ("route_id", "route_name", "direction", "sequence", "stop_id")
 
-class SurveySource(Section):
+
+class SurveySource(TimedSource):
     """One layout of survey answers."""
+
+    fields = ("card_id", "survey_date", "is_commuter", "weight")
 
 
 class IngestSettings(Section):
     """What counts as a ride, a repeat or an unreadable file."""
+
+    repeat_tap_s: int = Field(30, ge=0, le=600)
+    """A second tap this soon after one on the same vehicle or gate is not a new ride."""
+    max_ride_min: int = Field(240, ge=1, le=720)
+    """The longest time between a tap-on and the tap-off that it is paired with."""
+    max_unreadable_share: float = Field(0.5, gt=0, le=1)
+    """A file with a larger share of unreadable rows is not used at all."""
+    max_line_kb: int = Field(256, ge=1, le=4096)
+    """A file with a longer line is refused."""
+    max_unpacked_gb: float = Field(200, gt=0)
+    """An archive that unpacks to more is refused."""
+    max_unpacked_ratio: int = Field(100, ge=1)
+    """So is one that unpacks to over 64 MB and to more than this many times its own size."""
+    max_listed_rows: int = Field(100_000, ge=1, le=500_000)
+    """Rows that `rejected_rows` lists for one file and reason. `row_ledger` counts them all."""

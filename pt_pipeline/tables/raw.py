@@ -1,6 +1,16 @@
 """What was delivered, typed and pseudonymised, and the account of every row."""
 
-from pt_pipeline.tables.schema import CARD_TYPE, MODES, RIDER_ID, SERVICE_DATE, Column, Table, count, position
+from pt_pipeline.tables.schema import (
+    CARD_TYPE,
+    MODES,
+    RIDER_ID,
+    SERVICE_DATE,
+    Column,
+    Rule,
+    Table,
+    count,
+    position,
+)
 
 MODE = Column("mode", "VARCHAR", "The kind of vehicle.", required=True, values=MODES)
 ROUTE_ID = Column("route_id", "VARCHAR", "The route or line.")
@@ -8,6 +18,12 @@ VEHICLE_ID = Column("vehicle_id", "VARCHAR", "The vehicle.")
 TAP_TIME = Column("tap_time", "TIMESTAMP", "The ride's first recorded time, unchanged.", required=True)
 SOURCE = Column("source", "VARCHAR", "The landing folder.", required=True)
 FILE = Column("file", "VARCHAR", "The file's path within that folder.", required=True)
+DELIVERY = Column("delivery", "INTEGER", "The delivery's number, in order of arrival.", required=True)
+OUTCOME = Column("outcome", "VARCHAR", "`kept`, or why the rows were set aside.", required=True)
+FILE_DAYS = [
+    Column("first_day", "DATE", "The file's first service day."),
+    Column("last_day", "DATE", "Its last."),
+]
 VALIDITY = [
     Column("valid_from", "DATE", "First day of this edition of the network; empty for the earliest."),
     Column("valid_to", "DATE", "Its last day; empty for the latest."),
@@ -18,7 +34,27 @@ DELIVERIES = Table(
     group="raw",
     period="whole",
     row="a file as it was delivered",
-    columns=[SOURCE, FILE, Column("error", "VARCHAR", "Why the file could not be used, if so.")],
+    key=("delivery",),
+    columns=[
+        DELIVERY,
+        SOURCE,
+        FILE,
+        Column("layout", "VARCHAR", "What it was read as, such as `rides`, `taps` or `gtfs`."),
+        count("rows", "Its data rows."),
+        count("days", "Service days on which it has records."),
+        *FILE_DAYS,
+        Column("error", "VARCHAR", "Why the file could not be used, if so."),
+    ],
+    rules=[
+        Rule(
+            "files_are_readable",
+            "Every landed file can be used. `pt-pipeline inspect FILE` shows why one cannot.",
+            "error is not null",
+            severity="warning",
+            example="source || '/' || file",
+        )
+    ],
+    figures={"data rows": "sum(rows)", "failed files": "count(error)"},
 )
 
 RAW_AFC = Table(
@@ -46,7 +82,23 @@ RAW_AFC = Table(
             required=True,
         ),
     ],
+    rules=[
+        Rule("has_a_time", "Every record has a time.", "board_time is null and alight_time is null"),
+    ],
+    figures={
+        "rides": "count(*) filter (not is_paired_exit)",
+        "rides with both times": "count(*) filter (board_time is not null and alight_time is not null)",
+        "rides with a boarding stop": "count(board_stop)",
+    },
 )
+
+
+def _is_near_the_stops(lat: str, lon: str) -> str:
+    return f"""(
+        {lat} between (select min(stop.lat) - 1 from stops as stop) and (select max(stop.lat) + 1 from stops as stop)
+        and {lon} between (select min(stop.lon) - 1 from stops as stop) and (select max(stop.lon) + 1 from stops as stop)
+    )"""
+
 
 RAW_GPS = Table(
     "raw_gps",
@@ -60,7 +112,46 @@ RAW_GPS = Table(
         Column("time", "TIMESTAMP", "When the fix was taken.", required=True),
         *position("", "the vehicle", required=True),
     ],
+    rules=[
+        Rule(
+            "lat_and_lon_not_swapped",
+            "Fixes lie among the stops. These would if latitude and longitude changed places: swap lat and "
+            "lon in the [[gps]] block of pipeline.toml, or in [stops] if the stop list is the wrong one.",
+            f"not {_is_near_the_stops('lat', 'lon')} and {_is_near_the_stops('lon', 'lat')}",
+            tolerance=0.5,
+        ),
+        Rule(
+            "fixes_near_the_stops",
+            "Fixes lie within a degree of the network. Check that both are in WGS 84 degrees, for one city.",
+            f"not {_is_near_the_stops('lat', 'lon')}",
+            severity="warning",
+            tolerance=0.05,
+            example="vehicle_id",
+        ),
+    ],
+    figures={"vehicles (about)": "approx_count_distinct(vehicle_id)"},
 )
+
+
+def _daily_outcomes(name: str, record: str) -> Table:
+    return Table(
+        name,
+        group="raw",
+        period="day",
+        row=f"one delivery's {record} of one day that met one outcome",
+        columns=[
+            SERVICE_DATE,
+            Column("reading", "VARCHAR", "The delivery, and which reading of it.", required=True),
+            OUTCOME,
+            count("rows", "How many."),
+            Column("listed_rows", "BIGINT[]", "Where the first of them are in the file, unless kept."),
+        ],
+        figures={"rows set aside": "coalesce(sum(rows) filter (outcome <> 'kept'), 0)"},
+    )
+
+
+AFC_OUTCOMES = _daily_outcomes("afc_outcomes", "fare records")
+GPS_OUTCOMES = _daily_outcomes("gps_outcomes", "fixes")
 
 STOPS = Table(
     "stops",
@@ -77,6 +168,11 @@ STOPS = Table(
         Column("zone", "VARCHAR", "The zone that the stop list gives it."),
         *VALIDITY,
     ],
+    figures={
+        "stops": "count(distinct stop_id)",
+        "without a position": "count(distinct stop_id) filter (lat is null)",
+        "editions": "count(distinct [valid_from])",
+    },
 )
 
 ROUTE_STOPS = Table(
@@ -95,6 +191,16 @@ ROUTE_STOPS = Table(
         Column("stop_id", "VARCHAR", "The stop.", required=True),
         *VALIDITY,
     ],
+    rules=[
+        Rule(
+            "stops_are_listed",
+            "The stops of routes are in the stop list. Check that both files use the same stop ids.",
+            "stop_id not in (select stop_id from stops)",
+            severity="warning",
+            example="stop_id",
+        )
+    ],
+    figures={"routes": "count(distinct route_id)", "patterns": "count(distinct (route_id, pattern))"},
 )
 
 SURVEY = Table(
@@ -109,6 +215,7 @@ SURVEY = Table(
         Column("weight", "DOUBLE", "The survey's own weight, if it has one.", low=0),
         Column("answers", "MAP(VARCHAR, VARCHAR)", "The other columns: demographics and scale items."),
     ],
+    figures={"cards": "count(distinct rider_id)", "commuters": "count(*) filter (is_commuter)"},
 )
 
 ROW_LEDGER = Table(
@@ -120,9 +227,43 @@ ROW_LEDGER = Table(
     columns=[
         SOURCE,
         FILE,
-        Column("outcome", "VARCHAR", "`kept`, or why the rows were set aside.", required=True),
+        OUTCOME,
         count("rows", "How many."),
-        Column("first_day", "DATE", "The file's first service day."),
-        Column("last_day", "DATE", "Its last."),
+        *FILE_DAYS,
+        DELIVERY,
+        Column("is_unreadable", "BOOLEAN", "Whether the outcome is a fault in the rows.", required=True),
     ],
+    rules=[
+        Rule(
+            "few_rows_unreadable",
+            "No fault costs a file more than 5% of its rows. `rejected_rows` shows them.",
+            "is_unreadable and rows > 0.05 * "
+            "(select sum(whole.rows) from row_ledger as whole where whole.delivery = row_ledger.delivery)",
+            severity="warning",
+            example="source || '/' || file || ': ' || outcome",
+        )
+    ],
+    figures={
+        "rows delivered": "coalesce(sum(rows), 0)",
+        "rows kept": "coalesce(sum(rows) filter (outcome = 'kept'), 0)",
+        "rows unreadable": "coalesce(sum(rows) filter (is_unreadable), 0)",
+    },
+)
+
+REJECTED_ROWS = Table(
+    "rejected_rows",
+    group="raw",
+    period="whole",
+    row="a row of a delivered file that was set aside",
+    columns=[
+        SOURCE,
+        FILE,
+        Column(
+            "row", "BIGINT", "Its line in the file, or its row in a sheet or Parquet file.", required=True
+        ),
+        Column("reason", "VARCHAR", "Its outcome in `row_ledger`.", required=True),
+        Column("detail", "VARCHAR", "The value at fault, masked if it could be a card number."),
+        DELIVERY,
+    ],
+    figures={"files": "count(distinct delivery)", "commonest reason": "mode(reason order by reason)"},
 )

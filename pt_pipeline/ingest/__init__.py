@@ -1,0 +1,1 @@
+"""Reading the files that agencies deliver, and accounting for every row."""

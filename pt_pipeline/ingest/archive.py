@@ -1,0 +1,132 @@
+"""The lasting copy of every delivery: its typed rows as Parquet, and a small manifest that describes them.
+
+Writing a manifest is what makes a delivery exist. Its rows are complete on disk before that, and never change.
+"""
+
+import glob
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable
+from datetime import date, datetime
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from pt_pipeline.database import literal
+
+SET_ASIDE = "set_aside"
+"""The part that lists a delivery's rejected rows. Other parts are named after a service day or a table."""
+
+
+class Day(BaseModel):
+    """A delivery's records on one service day."""
+
+    rows: int
+    first: datetime
+    last: datetime
+
+
+class Contents(BaseModel):
+    """What reading a file found."""
+
+    layout: str | None = None
+    error: str | None = None
+    set_aside: dict[str, int] = {}
+    """Rows by the reason that they were not taken."""
+    parts: dict[str, int] = {}
+    """Rows taken, by the part that holds them."""
+    days: dict[date, Day] = {}
+    has_taps: bool = False
+    card_length: int | None = None
+    """The length of its card numbers, if they all have the same."""
+    operator: str | None = None
+    starts: date | None = None
+    """Whose GTFS feed it is, and its first day."""
+
+    @property
+    def rows(self) -> int:
+        return sum(self.set_aside.values()) + sum(self.parts.values())
+
+
+class Delivery(BaseModel):
+    number: int
+    """Its place in the order of arrival."""
+    source: str
+    name: str
+    size: int
+    digest: str
+    signature: str
+    """The file's size and times when it last had that digest."""
+    recipe: str
+    """A hash of the settings that it was read with."""
+    day_starts_at: str
+    is_forgotten: bool = False
+    contents: Contents = Contents()
+
+    @property
+    def reading(self) -> str:
+        """Names these bytes, read with these settings."""
+        return f"{self.number:06}-{short_hash(self.name, self.digest, self.recipe, self.day_starts_at)}"
+
+    @property
+    def is_in_force(self) -> bool:
+        return not self.is_forgotten and self.contents.error is None
+
+
+class Archive:
+    def __init__(self, root: Path) -> None:
+        self.folder = root / "store" / "v1" / ".received"
+
+    def manifests(self) -> list[Delivery]:
+        found = []
+        for path in self.folder.glob("*.json"):
+            try:
+                found.append(Delivery.model_validate_json(path.read_bytes()))
+            except FileNotFoundError:  # another process has just replaced that delivery
+                continue
+        return sorted(found, key=lambda delivery: delivery.number)
+
+    def save(self, delivery: Delivery, rows: Path | None = None) -> None:
+        """Write a manifest, after moving in the folder that holds the delivery's rows."""
+        if rows:
+            for file in rows.glob("*/*"):
+                _flush(file)
+            shutil.rmtree(self.folder / delivery.reading, ignore_errors=True)
+            rows.rename(self.folder / delivery.reading)
+        draft = self.folder / "manifest.draft"
+        draft.write_text(delivery.model_dump_json(exclude_defaults=True), encoding="utf-8")
+        _flush(draft)
+        draft.replace(self._manifest(delivery))
+
+    def remove(self, delivery: Delivery) -> None:
+        self._manifest(delivery).unlink()
+
+    def sweep(self, deliveries: Iterable[Delivery]) -> None:
+        """Delete the rows that no delivery in force owns."""
+        owned = {delivery.reading for delivery in deliveries if delivery.is_in_force}
+        for folder in self.folder.glob("*/"):
+            if folder.name not in owned:
+                shutil.rmtree(folder)
+
+    def select(self, parts: Iterable[tuple[Delivery, object]]) -> str | None:
+        """SQL for the rows of the given parts, unless there are none."""
+        folders = [self.folder / delivery.reading / f"part={part}" for delivery, part in parts]
+        return read_parts(folders) if folders else None
+
+    def _manifest(self, delivery: Delivery) -> Path:
+        return self.folder / f"{delivery.number:06}.json"
+
+
+def read_parts(folders: Iterable[Path]) -> str:
+    patterns = ", ".join(literal(f"{glob.escape(str(folder))}/*.parquet") for folder in folders)
+    return f"from read_parquet([{patterns}], hive_partitioning = false)"
+
+
+def short_hash(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
+
+
+def _flush(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())

@@ -1,0 +1,162 @@
+"""A project's deliveries: taking them in, telling when they have changed, and withdrawing one.
+
+The sensor imports this on every tick, so the code that parses files is imported only when one has landed.
+"""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from duckdb import DuckDBPyConnection
+from filelock import FileLock
+
+from pt_pipeline.errors import UsageError
+from pt_pipeline.ingest.archive import Archive, Delivery, short_hash
+from pt_pipeline.ingest.blocks import limits_of, recipe_for
+from pt_pipeline.ingest.landing import label, landed_files, settled
+from pt_pipeline.settings import Settings
+
+ONE_DAY = timedelta(days=1)
+
+
+class Deliveries:
+    """A snapshot of what has been received. Files changed in the last `quiet_seconds` have not landed yet."""
+
+    def __init__(self, root: Path, settings: Settings, quiet_seconds: float = 0) -> None:
+        self.root = root
+        self.settings = settings
+        self.quiet_seconds = quiet_seconds
+        self.archive = Archive(root)
+
+    def landing_token(self) -> str:
+        """Changes whenever `receive` might have something to do. It reads no landed file."""
+        files = [
+            (file.source, file.name, file.signature, recipe_for(self.settings, file.source, file.name))
+            for file in settled(landed_files(self.root), self.quiet_seconds)
+        ]
+        withdrawal = self._withdrawal.read_text() if self._withdrawal.exists() else None
+        return short_hash(files, limits_of(self.settings), self.settings.day_starts_at, withdrawal)
+
+    def receive(self, db: DuckDBPyConnection) -> None:
+        """Read each new or changed file into the archive."""
+        from pt_pipeline.ingest.receiving import Reception
+
+        with self._changing():
+            Reception(db, self.root, self.settings, self.archive).take_in(self.quiet_seconds)
+
+    def forget(self, path: Path) -> list[str]:
+        """Withdraw the latest delivery of a file, and say what was done."""
+        with self._changing():
+            *earlier, latest = self._deliveries_named(path)
+            self._withdrawal.write_text(secrets.token_hex(8))
+            self.archive.save(latest.model_copy(update={"is_forgotten": True}))
+        name = label(latest.source, latest.name)
+        lines = [f"Withdrew {name}: {latest.contents.rows:,} rows."]
+        if earlier:
+            lines.append(
+                f"It was delivered {len(earlier) + 1} times, and only the latest delivery was withdrawn. "
+                "Forget it again to withdraw the one before."
+            )
+        if (self.root / name).exists():
+            lines.append("The file is still there. It will not be read again until its content changes.")
+        return lines
+
+    def token(self, source: str, day: date | None = None) -> str:
+        """Changes when the records of a landing folder, or those that make up one day, may have changed."""
+        if day is not None:
+            return short_hash([(delivery.reading, str(part)) for delivery, part in self.around(source, day)])
+        readings = [(delivery.reading, delivery.contents.error) for delivery in self.listed(source)]
+        return short_hash(readings, source == "survey" and self.card_length)
+
+    def days(self) -> set[date]:
+        """The service days that have fare or GPS records."""
+        return {day for _, day in self._by_day}
+
+    def failures(self) -> list[str]:
+        """Why each landed file that could not be used failed."""
+        return [
+            delivery.contents.error
+            for delivery in self.listed()
+            if delivery.contents.error and (self.root / label(delivery.source, delivery.name)).exists()
+        ]
+
+    def listed(self, source: str | None = None) -> list[Delivery]:
+        """The deliveries that have not been withdrawn, failed or not, oldest first."""
+        return [one for one in self._manifests if not one.is_forgotten and source in (None, one.source)]
+
+    def in_force(self, source: str) -> list[Delivery]:
+        return [delivery for delivery in self.listed(source) if delivery.is_in_force]
+
+    def around(self, source: str, day: date) -> list[tuple[Delivery, date]]:
+        """A day's parts, and those of the days beside it whose taps could pair with or repeat one of its own."""
+        own = self._by_day.get((source, day), [])
+        parts = [(delivery, day) for delivery in own]
+        if source == "afc" and own:
+            first = min(delivery.contents.days[day].first for delivery in own)
+            last = max(delivery.contents.days[day].last for delivery in own)
+            has_taps = any(delivery.contents.has_taps for delivery in own)
+            for beside in (day - ONE_DAY, day + ONE_DAY):
+                for delivery in self._by_day.get((source, beside), []):
+                    span = delivery.contents.days[beside]
+                    reach = self.reach(has_taps and delivery.contents.has_taps)
+                    if first - reach <= span.last and span.first <= last + reach:
+                        parts.append((delivery, beside))
+        return parts
+
+    def reach(self, has_taps: bool) -> timedelta:
+        """How far apart two fare records can be and still affect each other."""
+        ingest = self.settings.ingest
+        run_of_repeats = timedelta(seconds=10 * ingest.repeat_tap_s)
+        return run_of_repeats + timedelta(minutes=ingest.max_ride_min if has_taps else 0)
+
+    @property
+    def card_length(self) -> int | None:
+        """The length of the card numbers in fare files, if they all have the same."""
+        lengths = {fares.contents.card_length for fares in self.in_force("afc") if fares.contents.days}
+        return lengths.pop() if len(lengths) == 1 else None
+
+    @cached_property
+    def _manifests(self) -> list[Delivery]:
+        return self.archive.manifests()
+
+    @cached_property
+    def _by_day(self) -> dict[tuple[str, date], list[Delivery]]:
+        by_day = defaultdict(list)
+        for delivery in self.listed():
+            for day in delivery.contents.days:
+                by_day[delivery.source, day].append(delivery)
+        return dict(by_day)
+
+    @property
+    def _withdrawal(self) -> Path:
+        return self.archive.folder / "last_withdrawal"
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        # One lock for all files: whoever waits for it needs them all, and deliveries are numbered in order.
+        with FileLock(self.archive.folder / "lock"):
+            self._look_afresh()
+            try:
+                yield
+            finally:
+                self._look_afresh()
+            self.archive.sweep(self._manifests)
+
+    def _look_afresh(self) -> None:
+        vars(self).pop("_manifests", None)
+        vars(self).pop("_by_day", None)
+
+    def _deliveries_named(self, path: Path) -> list[Delivery]:
+        names = {label(delivery.source, delivery.name) for delivery in self.listed()}
+        matches = {name for name in names if (self.root / name).resolve() == path.resolve()} or {
+            name for name in names if PurePosixPath(name).parts[-len(path.parts) :] == path.parts
+        }
+        if not matches:
+            raise UsageError(f"{path} is not a delivery. The `deliveries` table lists those that there are.")
+        if len(matches) > 1:
+            raise UsageError(f"{path} could be {' or '.join(sorted(matches))}. Give its path.")
+        return [delivery for delivery in self.listed() if label(delivery.source, delivery.name) in matches]

@@ -1,0 +1,47 @@
+"""A service day's fare records: each counted once, and taps paired into rides."""
+
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.database import run_sql
+from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.ingest.records import bind, daily_outcomes, find_crowded
+from pt_pipeline.settings.sources import IngestSettings
+
+SQL = Path(__file__).parent
+COLUMNS = (
+    "time timestamp, is_in_repeated_hour boolean, is_tap boolean, rider_id ubigint, card_type varchar, "
+    "mode varchar, route_id varchar, vehicle_id varchar, "
+    "board_time timestamp, board_stop varchar, board_lat double, board_lon double, "
+    "alight_time timestamp, alight_stop varchar, alight_lat double, alight_lon double"
+)
+
+
+def fares_of_day(
+    db: DuckDBPyConnection, deliveries: Deliveries, day: date, ingest: IngestSettings
+) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
+    """The day's records, and what became of each delivery's."""
+    parts = deliveries.around("afc", day)
+    own = [delivery for delivery, part in parts if part == day]
+    has_taps = any(delivery.contents.has_taps for delivery in own)
+    start = datetime.combine(day, deliveries.settings.day_starts_at)
+    end, reach = start + timedelta(days=1), deliveries.reach(has_taps)
+    is_own = f"time >= '{start}' and time < '{end}'"
+
+    bind(db, "parts", deliveries, parts, COLUMNS)
+    db.execute(
+        f"create temp view records as from parts where time between '{start - reach}' and '{end + reach}'"
+    )
+    find_crowded(db, "rider_id", day, ingest.repeat_tap_s)
+    run_sql(db, SQL / "repeats.sql", repeat_tap_s=ingest.repeat_tap_s)
+    db.execute(f"""
+        create temp view set_aside as from repeats where {is_own};
+        create temp view distinct_records as from records anti join repeats using (delivery, row);
+    """)
+
+    fares = db.sql("select *, false as is_paired_exit from distinct_records where not is_tap")
+    if has_taps:
+        fares = fares.union_by_name(run_sql(db, SQL / "pairs.sql", max_ride_min=ingest.max_ride_min))
+    return fares.filter(is_own), daily_outcomes(db, own, day, ingest.max_listed_rows)

@@ -1,0 +1,94 @@
+"""Reading a GTFS feed into its stops and the stop orders of its routes."""
+
+from collections import Counter
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.database import run_sql, scalar
+from pt_pipeline.errors import DataError
+from pt_pipeline.ingest.archive import Contents
+from pt_pipeline.ingest.formats import File
+from pt_pipeline.ingest.layouts import STOP_LIST, Layout
+from pt_pipeline.ingest.mapping import Mapping, find_table
+from pt_pipeline.ingest.reading import records_of
+from pt_pipeline.settings.sources import Source
+
+
+def _member(name: str, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> Layout:
+    faults = {f"missing_{field}": f"{field} is null" for field in required}
+    return Layout(name, required + optional, needs=tuple((field,) for field in required), faults=faults)
+
+
+STOPS = Layout(
+    "stops",
+    ("stop_id", "name", "lat", "lon", "parent_station", "location_type"),
+    needs=STOP_LIST.needs,
+    faults={**STOP_LIST.faults, "not_a_stop": "location_type not in ('0', '1')"},  # entrances and pathways
+    record={**STOP_LIST.record, "zone": "null::varchar"},  # a feed's zone_id is about fares
+)
+NETWORK = [
+    STOPS,
+    _member("routes", ("route_id",), ("route_short_name", "route_long_name")),
+    _member("trips", ("trip_id", "route_id"), ("direction",)),
+    _member("stop_times", ("trip_id", "sequence", "stop_id")),
+]
+ABOUT_THE_FEED = [
+    _member("agency", (), ("agency_name",)),
+    _member("feed_info", (), ("feed_start_date",)),
+    _member("calendar", (), ("start_date",)),
+    _member("calendar_dates", (), ("date", "exception_type")),
+]
+
+
+def feed_in(file: File) -> dict[str, File] | None:
+    """The tables of a feed by name, if this zip or folder is one."""
+    if file.suffix != ".zip" and not file.path.is_dir():
+        return None
+    members = [member for member in file.members() if member.suffix == ".txt"]
+    feed = {Path(member.path.name).stem.lower(): member for member in members}
+    if len(feed) < len(members):
+        raise DataError("it holds several feeds. Unpack it.")
+    return feed if "stops" in feed else None
+
+
+def load_feed(db: DuckDBPyConnection, feed: dict[str, File], block: Source) -> Contents:
+    """Fill the table `feed_rows` with a feed's stops, patterns and rejected rows."""
+    for layout in NETWORK + ABOUT_THE_FEED:
+        try:
+            _load_member(db, feed.get(layout.name), block, layout)
+        except DataError as error:
+            raise DataError(f"in {layout.name}.txt, {str(error).partition(' Name the right')[0]}") from None
+    db.execute("""
+        update gtfs_stop_times set outcome = 'missing_trip'
+        where outcome is null and trip_id not in (select trip_id from gtfs_trips where outcome is null)
+    """)
+    run_sql(db, Path(__file__).with_name("feed_rows.sql"))
+
+    contents = Contents(layout="gtfs")
+    parts, set_aside = Counter[str](), Counter[str]()
+    for layout in NETWORK:
+        for outcome, rows in db.sql(
+            f"select outcome, count(*) from gtfs_{layout.name} group by all"
+        ).fetchall():
+            (set_aside if outcome else parts)[outcome or ("stops" if layout is STOPS else "route_stops")] += (
+                rows
+            )
+    if not scalar(db, "select count(route_id) from feed_rows"):
+        set_aside += Counter(without_stop_times=parts.pop("route_stops", 0))
+    [(contents.operator, contents.starts)] = run_sql(
+        db, Path(__file__).with_name("feed_about.sql")
+    ).fetchall()
+    return contents.model_copy(update={"parts": dict(parts), "set_aside": dict(set_aside)})
+
+
+def _load_member(db: DuckDBPyConnection, file: File | None, block: Source, layout: Layout) -> None:
+    create = f"create or replace temp table gtfs_{layout.name}"
+    if file is None or file.is_empty():
+        columns = ", ".join(
+            f"{field} {'date' if field.endswith('date') else 'varchar'}" for field in layout.fields
+        )
+        db.execute(f"{create} (row bigint, outcome varchar, detail varchar, {columns}, zone varchar)")
+        return
+    with records_of(db, Mapping(find_table(file, block, [layout]), block, layout)) as records:
+        db.execute(f"{create} as {records}")

@@ -1,0 +1,119 @@
+"""The account of every delivery, and of every data row in it."""
+
+from datetime import date
+from pathlib import Path
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.database import run_sql
+from pt_pipeline.ingest.archive import SET_ASIDE, Delivery
+from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.ingest.network import judge_network
+from pt_pipeline.ingest.outcomes import KEPT, is_unreadable
+from pt_pipeline.ingest.questionnaires import judge_questionnaires
+from pt_pipeline.ingest.records import bind
+
+SQL = Path(__file__).parent
+OUTSIDE_DATES = "outside_dates"
+
+_DELIVERY = pa.schema(
+    {
+        "delivery": pa.int32(),
+        "reading": pa.string(),
+        "source": pa.string(),
+        "file": pa.string(),
+        "layout": pa.string(),
+        "rows": pa.int64(),
+        "days": pa.int64(),
+        "first_day": pa.date32(),
+        "last_day": pa.date32(),
+        "error": pa.string(),
+    }
+)
+_COUNT = pa.schema(
+    {
+        "delivery": pa.int32(),
+        "service_date": pa.date32(),
+        "outcome": pa.string(),
+        "is_unreadable": pa.bool_(),
+        "rows": pa.int64(),
+    }
+)
+
+
+def list_deliveries(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+    rows = [
+        {
+            "delivery": delivery.number,
+            "reading": delivery.reading,
+            "source": delivery.source,
+            "file": delivery.name,
+            "layout": delivery.contents.layout,
+            "rows": delivery.contents.rows,
+            "days": len(delivery.contents.days),
+            "first_day": min(delivery.contents.days, default=None),
+            "last_day": max(delivery.contents.days, default=None),
+            "error": delivery.contents.error,
+        }
+        for delivery in deliveries.listed()
+    ]
+    db.register("listed_deliveries", pa.Table.from_pylist(rows, _DELIVERY))
+    return db.table("listed_deliveries")
+
+
+def count_outcomes(
+    db: DuckDBPyConnection, deliveries: Deliveries, first: date, last: date
+) -> DuckDBPyRelation:
+    """The ledger. Records of days from `first` to `last` that are not stored yet are counted as such."""
+    _judge_whole_tables(db, deliveries)
+    counts = [
+        dict(zip(_COUNT.names, (delivery.number, *count), strict=True))
+        for delivery in deliveries.listed()
+        for count in _counts(delivery, first, last)
+    ]
+    db.register("counts", pa.Table.from_pylist(counts, _COUNT))
+    return run_sql(db, SQL / "row_ledger.sql")
+
+
+def list_rejected_rows(
+    db: DuckDBPyConnection, deliveries: Deliveries, first: date, last: date, max_listed_rows: int
+) -> DuckDBPyRelation:
+    _judge_whole_tables(db, deliveries)
+    usable = [delivery for delivery in deliveries.listed() if delivery.is_in_force]
+    unread = [(delivery, SET_ASIDE) for delivery in usable if delivery.contents.set_aside]
+    outside = [(one, day) for one in usable for day in one.contents.days if not first <= day <= last]
+    bind(db, "unread", deliveries, unread, "outcome varchar, detail varchar")
+    bind(db, "outside", deliveries, outside, "time timestamp")
+    return run_sql(
+        db, SQL / "rejected_rows.sql", first_day=first, last_day=last, max_listed_rows=max_listed_rows
+    )
+
+
+def _counts(delivery: Delivery, first: date, last: date) -> list[tuple[date | None, str | None, bool, int]]:
+    """A delivery's rows by day and outcome. Where the outcome is None, the day's step decides it."""
+    contents = delivery.contents
+    return [
+        *((None, outcome, is_unreadable(outcome), rows) for outcome, rows in contents.set_aside.items()),
+        *(
+            (day, None if first <= day <= last else OUTSIDE_DATES, False, it.rows)
+            for day, it in contents.days.items()
+        ),
+        *((None, KEPT, False, rows) for rows in contents.parts.values() if not contents.days),
+    ]
+
+
+def _judge_whole_tables(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
+    list_deliveries(db, deliveries)
+    judge_network(db, deliveries)
+    judge_questionnaires(db, deliveries)
+    db.execute("""
+        create temp table not_merged as
+        select delivery, row, outcome from judged_stops where outcome is not null
+        union all select delivery, row, outcome from judged_route_stops where outcome is not null
+        union all select delivery, row, outcome from resent_questionnaires;
+
+        create temp view daily_outcomes as
+        select delivery, service_date, outcome, outcomes.rows, listed_rows
+        from (from afc_outcomes union all from gps_outcomes) as outcomes join listed_deliveries using (reading);
+    """)

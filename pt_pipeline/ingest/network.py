@@ -1,0 +1,96 @@
+"""The network over time: which feeds and lists are in force when, and their stops and routes merged."""
+
+from datetime import date, timedelta
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.database import run_sql, scalar
+from pt_pipeline.ingest.archive import Delivery
+from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.ingest.records import bind
+
+SQL = Path(__file__).parent
+_STOP_COLUMNS = "stop_id varchar, name varchar, lat double, lon double, parent_station varchar, zone varchar"
+_ROUTE_COLUMNS = "route_id varchar, route_name varchar, direction varchar"
+
+
+def merge_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+    judge_network(db, deliveries)
+    return run_sql(db, SQL / "stops.sql")
+
+
+def merge_route_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+    judge_network(db, deliveries)
+    return run_sql(db, SQL / "route_stops.sql")
+
+
+def judge_network(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
+    """Make `judged_stops` and `judged_route_stops`, whose rows have an outcome, and `editions`."""
+    network = deliveries.in_force("network")
+    feeds = [delivery for delivery in network if delivery.contents.layout == "gtfs"]
+    lists = [delivery for delivery in network if delivery.contents.layout != "gtfs"]
+    for view, these, part, columns in [
+        ("feed_stops", feeds, "stops", _STOP_COLUMNS),
+        ("feed_patterns", feeds, "route_stops", f"{_ROUTE_COLUMNS}, stop_ids varchar[]"),
+        ("listed_stops", lists, "stops", _STOP_COLUMNS),
+        ("listed_route_stops", lists, "route_stops", f"{_ROUTE_COLUMNS}, sequence double, stop_id varchar"),
+    ]:
+        bind(db, view, deliveries, [(one, part) for one in these if part in one.contents.parts], columns)
+    run_sql(db, SQL / "judged_network.sql")
+
+    db.execute(
+        "create or replace temp table editions (valid_from date, valid_to date, delivery int, rank int)"
+    )
+    editions = _editions(db, feeds)
+    for (first, in_force), following in zip(editions.items(), [*list(editions)[1:], None], strict=True):
+        last = following - timedelta(days=1) if following else None
+        # Where two have the same stop, the later in this list is believed.
+        numbers = [delivery.number for delivery in in_force + lists]
+        db.execute(
+            "insert into editions select $1, $2, unnest($3::int[]), generate_subscripts($3::int[], 1)",
+            [first, last, numbers],
+        )
+
+
+def _editions(db: DuckDBPyConnection, feeds: list[Delivery]) -> dict[date | None, list[Delivery]]:
+    """The feeds in force from each date on. An operator's first feed also stands for the days before it."""
+    lines: list[list[Delivery]] = []
+    for feed in sorted(feeds, key=lambda feed: (_start(feed), feed.number)):
+        line = next((line for line in lines if _succeeds(db, feed, line[-1])), None)
+        if line is None:
+            lines.append([feed])
+        elif _start(line[-1]) == _start(feed):  # a correction
+            line[-1] = feed
+        else:
+            line.append(feed)
+
+    def in_force(day: date) -> list[Delivery]:
+        current = [next((feed for feed in reversed(line) if _start(feed) <= day), line[0]) for line in lines]
+        return sorted(
+            current, key=lambda feed: (_start(feed) <= max(day, earliest), _start(feed), feed.number)
+        )
+
+    earliest = min(map(_start, feeds), default=date.min)
+    changes = sorted({_start(feed) for line in lines for feed in line[1:]})
+    return {None: in_force(date.min)} | {day: in_force(day) for day in changes}
+
+
+def _start(feed: Delivery) -> date:
+    return feed.contents.starts or date.min
+
+
+def _succeeds(db: DuckDBPyConnection, feed: Delivery, earlier: Delivery) -> bool:
+    """Whether two feeds are editions of one network. An operator may publish its buses and trains apart."""
+    return feed.contents.operator == earlier.contents.operator and any(
+        scalar(
+            db,
+            f"""with ids as (
+                select bool_or(delivery = $1) as in_one, bool_or(delivery = $2) as in_other from {view} group by {key}
+            )
+            select 2 * count_if(in_one and in_other) >= greatest(least(count_if(in_one), count_if(in_other)), 1) from ids""",
+            feed.number,
+            earlier.number,
+        )
+        for view, key in [("feed_stops", "stop_id"), ("feed_patterns", "route_id")]
+    )

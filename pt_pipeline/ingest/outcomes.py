@@ -1,0 +1,40 @@
+"""What can become of a row, and what to do about it."""
+
+KEPT = "kept"
+FILE_FAILED = "file_failed"
+FEW_ROWS = 5
+"""So few unreadable rows never cost a file its good ones."""
+
+_CURES = {
+    "malformed_row": "Check that each row has as many cells as the header, or set separator {block}.",
+    "bad_where": "Correct where {block}: every column is text, so use try_cast for numbers.",
+    "bad_card_id": "A spreadsheet has rounded the card numbers. Export them again, as text.",
+    "alights_before_boarding": "Check board_time and alight_time {block}.",
+    "_time": 'Set time_format {block}, for example "%d/%m/%Y %H:%M". A time needs its date too.',
+    "_date": 'Set time_format {block}, for example "%d/%m/%Y".',
+    "_lat": "Check that lat and lon are in degrees, and not swapped, {block}.",
+    "_lon": "Check that lat and lon are in degrees, and not swapped, {block}.",
+}
+
+
+def is_unreadable(outcome: str) -> bool:
+    """Whether an outcome is a fault. A cash fare has no card, and a receiver may have no fix."""
+    is_fault = outcome.startswith(("bad_", "unknown_", "missing_", "malformed_", "alights_", FILE_FAILED))
+    return is_fault and outcome not in ("missing_card_id", "missing_position")
+
+
+def is_mostly_unreadable(taken: int, set_aside: dict[str, int], max_share: float) -> bool:
+    unreadable = sum(rows for outcome, rows in set_aside.items() if is_unreadable(outcome))
+    if not taken:
+        return unreadable > set_aside.get("filtered", 0) or (
+            sum(set_aside.values()) >= FEW_ROWS and "filtered" not in set_aside
+        )
+    return unreadable >= FEW_ROWS and unreadable > max_share * (taken + unreadable)
+
+
+def cure_for(outcome: str) -> str:
+    kind, _, field = outcome.partition("_")
+    if kind == "unknown":
+        return f"Give {field} a value map or a default {{block}}."
+    cures = (cure for ending, cure in _CURES.items() if kind != "missing" and outcome.endswith(ending))
+    return next(cures, f"Check where {field} comes from {{block}}.")

@@ -1,0 +1,62 @@
+-- Taps, with each tap-off copied to the tap-on just before it. Gates and vehicles are paired apart, because a
+-- bus's clock can put its tap before the station exit that came first.
+with taps as (
+    select *, board_time is null as is_exit, is_gated(mode) as is_at_gate from distinct_records where is_tap
+),
+
+-- Where a tap-off and a tap-on share a time, the tap-off ends an earlier ride if there is one to end.
+-- Otherwise it ends the ride that has just begun.
+tied as (
+    select rider_id, time from crowded where is_tap
+    group by rider_id, time
+    having count(board_time) > 0 and count(alight_time) > 0
+),
+
+instant_exits as (
+    select delivery, row, true as follows_its_entry
+    from (
+        select *, lag(board_time) over (partition by rider_id, is_at_gate order by time, is_exit desc) as last_entry
+        from taps semi join tied using (rider_id)
+    ) semi join tied using (rider_id, time)
+    where is_exit and not coalesce(time - last_entry <= to_minutes(getvariable('max_ride_min')), false)
+),
+
+sequenced as (
+    select
+        taps.*,
+        lag(struct_pack(is_exit, time, vehicle_id, route_id)) over in_order as last,
+        lead(struct_pack(is_exit, time, vehicle_id, route_id, alight_stop, alight_lat, alight_lon)) over in_order as next
+    from taps left join instant_exits using (delivery, row)
+    window in_order as (
+        partition by rider_id, is_at_gate
+        order by
+            date_trunc('hour', time), is_in_repeated_hour, time,
+            case when not is_exit then 1 when follows_its_entry then 2 else 0 end,
+            hash(board_stop, alight_stop, vehicle_id, route_id)
+    )
+),
+
+paired as (
+    select
+        *,
+        coalesce(
+            not is_exit and next.is_exit and next.time - time <= to_minutes(getvariable('max_ride_min'))
+            and (is_at_gate or coalesce(vehicle_id = next.vehicle_id, route_id = next.route_id, true)),
+            false
+        ) as has_exit,
+        coalesce(
+            is_exit and not last.is_exit and time - last.time <= to_minutes(getvariable('max_ride_min'))
+            and (is_at_gate or coalesce(vehicle_id = last.vehicle_id, route_id = last.route_id, true)),
+            false
+        ) as is_paired_exit
+    from sequenced
+)
+
+select
+    time, rider_id, card_type, mode, route_id, vehicle_id, board_time, board_stop, board_lat, board_lon,
+    if(has_exit, next.time, alight_time) as alight_time,
+    if(has_exit, next.alight_stop, alight_stop) as alight_stop,
+    if(has_exit, next.alight_lat, alight_lat) as alight_lat,
+    if(has_exit, next.alight_lon, alight_lon) as alight_lon,
+    is_paired_exit
+from paired

@@ -1,0 +1,30 @@
+"""The survey's questionnaires, each counted once."""
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.ingest.records import bind, resent
+
+COLUMNS = (
+    "rider_id ubigint, rider_id_by_length ubigint[], survey_date date, is_commuter boolean, weight double, "
+    "answers map(varchar,varchar)"
+)
+
+
+def merge_questionnaires(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+    judge_questionnaires(db, deliveries)
+    return db.sql("from questionnaires anti join resent_questionnaires using (delivery, row)")
+
+
+def judge_questionnaires(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
+    """Make `questionnaires`, and `resent_questionnaires` of those among them that are not kept."""
+    parts = [(delivery, "survey") for delivery in deliveries.in_force("survey") if delivery.contents.parts]
+    bind(db, "as_answered", deliveries, parts, COLUMNS)
+    db.execute(f"""
+        create temp view questionnaires as
+        select * replace (coalesce(rider_id_by_length[{deliveries.card_length or 0}], rider_id) as rider_id)
+        from as_answered;
+
+        create temp view resent_questionnaires as
+        {resent("questionnaires", "rider_id, survey_date", "is_commuter, weight, answers")}
+    """)

@@ -1,0 +1,102 @@
+"""From landed files to typed tables, and the account of every row."""
+
+from datetime import date
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.folders import SOURCES
+from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.orchestration.step import step
+from pt_pipeline.settings.sources import IngestSettings
+from pt_pipeline.tables.problems import FAILED_DAYS
+from pt_pipeline.tables.raw import (
+    AFC_OUTCOMES,
+    DELIVERIES,
+    GPS_OUTCOMES,
+    RAW_AFC,
+    RAW_GPS,
+    REJECTED_ROWS,
+    ROUTE_STOPS,
+    ROW_LEDGER,
+    STOPS,
+    SURVEY,
+)
+
+
+@step(DELIVERIES, landed=SOURCES)
+def deliveries(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+    """Every file that has landed. Each is read once, and kept even if the landing folder is cleared."""
+    from pt_pipeline.ingest.ledger import list_deliveries
+
+    deliveries.receive(db)
+    return list_deliveries(db, deliveries)
+
+
+@step(RAW_AFC, AFC_OUTCOMES, landed=["afc"])
+def raw_afc(
+    db: DuckDBPyConnection, deliveries: Deliveries, day: date, ingest: IngestSettings
+) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
+    """The day's fare records from all deliveries: pseudonymised, each counted once, taps paired into rides."""
+    from pt_pipeline.ingest.fares import fares_of_day
+
+    return fares_of_day(db, deliveries, day, ingest)
+
+
+@step(RAW_GPS, GPS_OUTCOMES, reads=[STOPS], landed=["gps"])
+def raw_gps(
+    db: DuckDBPyConnection, deliveries: Deliveries, day: date, ingest: IngestSettings
+) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
+    """The day's vehicle fixes from all deliveries, each counted once."""
+    from pt_pipeline.ingest.fixes import fixes_of_day
+
+    return fixes_of_day(db, deliveries, day, ingest)
+
+
+@step(STOPS, landed=["network"])
+def stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+    """Stops and stations from GTFS feeds and stop lists, in each edition of the network."""
+    from pt_pipeline.ingest.network import merge_stops
+
+    return merge_stops(db, deliveries)
+
+
+@step(ROUTE_STOPS, reads=[STOPS], landed=["network"])
+def route_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+    """The orders in which routes call at stops, in each edition of the network."""
+    from pt_pipeline.ingest.network import merge_route_stops
+
+    return merge_route_stops(db, deliveries)
+
+
+@step(SURVEY, landed=["survey"])
+def survey(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+    """Questionnaires, under the same rider ids as the fare records."""
+    from pt_pipeline.ingest.questionnaires import merge_questionnaires
+
+    return merge_questionnaires(db, deliveries)
+
+
+@step(ROW_LEDGER, reads=[AFC_OUTCOMES, GPS_OUTCOMES, FAILED_DAYS], landed=SOURCES)
+def row_ledger(
+    db: DuckDBPyConnection, deliveries: Deliveries, start_date: date, end_date: date | None
+) -> DuckDBPyRelation:
+    """What became of every data row of every delivery."""
+    from pt_pipeline.ingest.ledger import count_outcomes
+
+    return count_outcomes(db, deliveries, start_date, deliveries.settings.last_day)
+
+
+@step(REJECTED_ROWS, reads=[AFC_OUTCOMES, GPS_OUTCOMES], landed=SOURCES)
+def rejected_rows(
+    db: DuckDBPyConnection,
+    deliveries: Deliveries,
+    start_date: date,
+    end_date: date | None,
+    ingest: IngestSettings,
+) -> DuckDBPyRelation:
+    """Where each row that was set aside is in its file, and why."""
+    from pt_pipeline.ingest.ledger import list_rejected_rows
+
+    return list_rejected_rows(
+        db, deliveries, start_date, deliveries.settings.last_day, ingest.max_listed_rows
+    )

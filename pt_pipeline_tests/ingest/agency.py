@@ -1,0 +1,100 @@
+"""A project folder that files can be dropped into, and the raw steps run on it without Dagster."""
+
+import tempfile
+import tomllib
+from pathlib import Path
+
+from pt_pipeline.database import MACROS, connect
+from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.orchestration.assets import raw
+from pt_pipeline.riders import define_rider_id, project_key
+from pt_pipeline.settings import Settings
+from pt_pipeline.store.files import conform
+from pt_pipeline.tables.problems import FAILED_DAYS
+from pt_pipeline.tables.raw import AFC_OUTCOMES, GPS_OUTCOMES, RAW_AFC, RAW_GPS
+
+RIDES = "card_id,mode,route_id,vehicle_id,board_time,board_stop,alight_time,alight_stop\n"
+TAPS = "card_id,mode,vehicle_id,time,event,stop_id\n"
+
+
+class Agency:
+    def __init__(self, root, toml=""):
+        self.root = Path(root)
+        self.spill = self.root / "spill"
+        self.spill.mkdir(parents=True, exist_ok=True)
+        self.db = self.connect()
+        self.configure(toml)
+
+    def connect(self):
+        return connect(threads=2, spill=Path(tempfile.mkdtemp(dir=self.spill)))
+
+    def configure(self, toml):
+        defaults = {"timezone": "Asia/Shanghai", "start_date": "2019-01-01"}
+        self.settings = Settings.model_validate(defaults | tomllib.loads(toml))
+        return self
+
+    def land(self, name, content):
+        path = self.root / "landing" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def deliveries(self, quiet_seconds=0):
+        return Deliveries(self.root, self.settings, quiet_seconds)
+
+    def receive(self):
+        deliveries = self.deliveries()
+        deliveries.receive(self.db)
+        return deliveries
+
+    def build(self, *steps, days=None):
+        """Receive, then run the steps into the connection's tables. By default, the daily ones and the ledger."""
+        deliveries = self.receive()
+        for table in (RAW_AFC, RAW_GPS, AFC_OUTCOMES, GPS_OUTCOMES, FAILED_DAYS):
+            self.db.execute(f"create or replace table {table.name} ({table.definition})")
+        for step in steps or (raw.raw_afc, raw.raw_gps, raw.row_ledger):
+            if step.period == "whole":
+                self.run(step, deliveries)
+                continue
+            delivered = {day for one in deliveries.listed(step.landed[0]) for day in one.contents.days}
+            for day in sorted(delivered if days is None else days):
+                if self.settings.start_date <= day <= self.settings.last_day:
+                    self.run(step, deliveries, day)
+        return self
+
+    def run(self, step, deliveries, day=None):
+        with self.db.cursor() as db:  # its own temporary tables, as a step's connection has
+            db.execute(MACROS)
+            offered = {"db": db, "deliveries": deliveries, "day": day, **dict(self.settings)}
+            results = step.function(**{name: offered[name] for name in step.parameters})
+            for table, rows in zip(
+                step.writes, results if isinstance(results, tuple) else [results], strict=True
+            ):
+                if day is None:
+                    db.execute(f"create or replace table {table.name} ({table.definition})")
+                conform(db, table, rows, day).insert_into(table.name)
+
+    def rows(self, query):
+        return self.db.execute(query).fetchall()
+
+    def rider_id(self, card):
+        define_rider_id(self.db, project_key(self.root))
+        return self.db.execute("select rider_id_of(?)", [card]).fetchall()[0][0]
+
+    def rides(self):
+        """Each ride as text such as `A 08:00 > B 08:20`, with `?` for what is unknown."""
+        return [
+            ride
+            for (ride,) in self.rows("""
+                select format('{} {} > {} {}', coalesce(board_stop, '?'), coalesce(strftime(board_time, '%H:%M'), '?'),
+                    coalesce(alight_stop, '?'), coalesce(strftime(alight_time, '%H:%M'), '?')) as ride
+                from raw_afc where not is_paired_exit order by coalesce(board_time, alight_time), ride
+            """)
+        ]
+
+    def ledger(self):
+        return dict(self.rows("select outcome, sum(rows) from row_ledger group by outcome"))
+
+    def failure(self):
+        [message] = self.receive().failures()
+        return message
