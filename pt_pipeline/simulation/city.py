@@ -59,4 +59,4 @@ class City:
         days = self.scenario.random("survey dates", seed).integers(
             0, len(self._survey_days), len(answers["card"])
         )
-        return {"day": days, **answers}
+        return {"days_in": days, **answers}

@@ -85,7 +85,7 @@ class Diary:
         rng, travellers = self._rng, self._travellers
         hour, spread = rng.choice(OUTING_HOURS, len(who), p=OUTING_SHARES).T
         rested = travellers.free_at[who] + rng.uniform(0.5, 2, len(who)) * HOUR
-        leaves = np.maximum(rng.normal(hour, spread).clip(5.5) * HOUR, rested)
+        leaves = np.maximum(np.maximum(rng.normal(hour, spread), 5.5) * HOUR, rested)
         who, leaves = who[leaves < LAST_OUTING], leaves[leaves < LAST_OUTING]
         self._visit(who, leaves)
         goes_on = who[(rng.random(len(who)) < 0.2) & (travellers.free_at[who] < LAST_OUTING)]

@@ -1,30 +1,21 @@
 """Writing a city into a project folder: landing files as an agency would deliver them, and the truth."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from datetime import date
-from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
-from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import connect, literal
 from pt_pipeline.errors import UsageError
-from pt_pipeline.riders import define_rider_id, project_key
 from pt_pipeline.settings import SETTINGS_FILE
 from pt_pipeline.simulation.city import City
-from pt_pipeline.simulation.fares import RECORDS, card_numbers
+from pt_pipeline.simulation.fares import card_numbers
 from pt_pipeline.simulation.fleet import Service, clock_errors
 from pt_pipeline.simulation.network import Network, degrees
 from pt_pipeline.simulation.population import Riders, trait
 from pt_pipeline.simulation.scenario import COUNTRY, TIMEZONE, Columns, Scenario
-from pt_pipeline.simulation.travel import PURPOSES
-
-SQL = Path(__file__).with_name("sql")
-MEMORY_MB = 2000
+from pt_pipeline.simulation.writer import open_writer
 
 
 def simulate(root: Path, scenario: Scenario, on_day: Callable[[date], None] | None = None) -> None:
@@ -45,7 +36,7 @@ class Simulation:
         _claim(root, scenario)
         self._root, self._scenario, self._city = root, scenario, City(scenario)
         network = self._city.network
-        with self._writer() as writer:
+        with open_writer(self._root, self._scenario.start) as writer:
             writer.copy("stops", "landing/network/stops.csv", [_stops(network)])
             writer.copy("route_stops", "landing/network/route_stops.csv", _route_stops(network))
             riders = (_true_riders(network, riders) for riders in self._city.groups)
@@ -55,8 +46,8 @@ class Simulation:
         """Write a day's fare records, GPS and, if wanted, truth. Returns the number of rides."""
         scenario, network = self._scenario, self._city.network
         service = Service(scenario, network, day)
-        with self._writer(day=day) as writer:
-            rides = writer.load("rides", self._city.rides(service))
+        with open_writer(self._root, day) as writer:
+            rides = writer.keep_rides(self._city.rides(service))
             writer.copy(f"afc_{scenario.layout}", f"landing/afc/afc_{day}.csv")
             if scenario.gps:
                 writer.copy("gps", f"landing/gps/gps_{day}.csv", service.fixes())
@@ -70,61 +61,13 @@ class Simulation:
 
     def write_survey(self, seed: int = 0) -> None:
         """Write the station survey that `seed` draws, in place of any other."""
-        with self._writer() as writer:
+        with open_writer(self._root, self._scenario.start) as writer:
             writer.copy("survey", "landing/survey/survey.csv", [self._city.survey(seed)])
 
     def respondents(self, seed: int = 0) -> pa.Table:
         """The usable answers of that survey, unwritten: `rider_id`, `is_commuter` and `survey_date`."""
-        with self._writer() as writer:
-            writer.load("given", [self._city.survey(seed)])
-            return writer.db.sql(_sql("respondents")).to_arrow_table()
-
-    @contextmanager
-    def _writer(self, **variables: object) -> Iterator["_Writer"]:
-        variables |= {
-            "start": self._scenario.start,
-            "kinds": trait("name").tolist(),
-            "card_types": trait("card_type").tolist(),
-            "purposes": list(PURPOSES),
-            "records": list(RECORDS),
-        }
-        with (
-            TemporaryDirectory(dir=self._root, prefix=".draft") as drafts,
-            connect(MEMORY_MB, spill=Path(drafts)) as db,
-        ):
-            db.execute("set preserve_insertion_order = true")  # the same scenario gives the same bytes
-            for name, value in variables.items():
-                db.execute(f"set variable {name} = ?", [value])
-            define_rider_id(db, project_key(self._root))
-            db.execute(_sql("names"))
-            yield _Writer(db, self._root, Path(drafts))
-
-
-class _Writer:
-    def __init__(self, db: DuckDBPyConnection, root: Path, drafts: Path) -> None:
-        self.db, self._root, self._drafts = db, root, drafts
-
-    def load(self, table: str, parts: Iterable[Columns]) -> int:
-        self._give(parts)
-        [(rows,)] = self.db.execute(f"create temp table {table} as from given").fetchall()
-        return rows
-
-    def copy(self, query: str, path: str, parts: Iterable[Columns] | None = None) -> None:
-        """Write a query over `parts`. The file appears whole, since a sensor may be watching its folder."""
-        if parts is not None:
-            self._give(parts)
-        draft = self._drafts / Path(path).name
-        self.db.execute(f"copy ({_sql(query)}) to {literal(draft)}")
-        draft.replace(self._root / path)
-
-    def _give(self, parts: Iterable[Columns]) -> None:
-        batches = map(pa.record_batch, parts)
-        first = next(batches)
-        self.db.register("given", pa.RecordBatchReader.from_batches(first.schema, chain([first], batches)))
-
-
-def _sql(name: str) -> str:
-    return (SQL / f"{name}.sql").read_text(encoding="utf-8")
+        with open_writer(self._root, self._scenario.start) as writer:
+            return writer.fetch("respondents", [self._city.survey(seed)])
 
 
 def _claim(root: Path, scenario: Scenario) -> None:
@@ -142,7 +85,7 @@ def _claim(root: Path, scenario: Scenario) -> None:
         (root / SETTINGS_FILE).write_text(
             "# A simulated city: every rider is made up.\n"
             f'timezone = "{TIMEZONE}"\nstart_date = {scenario.start}\nend_date = {scenario.dates[-1]}\n'
-            f'country = "{COUNTRY}"\n' + ('\n[[afc]]\nlayout = "taps"\n' if scenario.layout == "taps" else "")
+            f'country = "{COUNTRY}"\n'
         )
 
 

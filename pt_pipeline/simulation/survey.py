@@ -25,14 +25,14 @@ def draw_survey(scenario: Scenario, seed: int, kind: np.ndarray, journeys: np.nd
     is_adult = (trait("card_type") == "adult")[kind[met]]
     usable, torn = np.split(met[is_adult][: size + round(size * CONFLICTING)], [size])
     not_adult = met[~is_adult][: round(size * NOT_ADULT)]
-    unknown = scenario.riders + np.arange(round(size * UNKNOWN_CARDS))
+    unknown = len(kind) + np.arange(round(size * UNKNOWN_CARDS))
 
     groups = [usable, not_adult, unknown, torn, torn]
     group, rider = (
         np.repeat(np.arange(len(groups)), [len(riders) for riders in groups]),
         np.concatenate(groups),
     )
-    kinds = kind[rider % scenario.riders]
+    kinds = kind[rider % len(kind)]
     answers = {
         "card": card_numbers(rider),
         "is_usable": group == 0,
