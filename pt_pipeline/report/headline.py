@@ -1,0 +1,93 @@
+"""The answer that the report opens with, and how far it can be trusted."""
+
+from dataclasses import dataclass
+
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.database import scalar
+from pt_pipeline.report.style import Row, counted
+from pt_pipeline.settings.operations import PrivacySettings
+
+
+@dataclass(frozen=True)
+class Tile:
+    label: str
+    value: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Headline:
+    answer: str
+    explanation: str
+    tiles: list[Tile]
+    cautions: list[str]
+
+
+def headline_of(db: DuckDBPyConnection, privacy: PrivacySettings) -> Headline:
+    completeness, cautions = _completeness(db), _cautions(db)
+    adults = next(iter(db.table("commuter_share").to_dicts()), None)
+    if not adults or adults["share"] is None:
+        reason = adults["note"] if adults else "There are no fare records for a complete day."
+        answer = "This month's data cannot say who commutes"
+    elif min(adults["commuters"], adults["classified"] - adults["commuters"]) < privacy.min_group_riders:
+        reason = f"The commuters, or the other adults, number fewer than {privacy.min_group_riders}."
+        answer = "Too few riders to show a commuter share"
+    else:
+        answer = f"{adults['share']:.0%} of adult riders commute by public transport"
+        explanation = (
+            f"That is about {round(adults['share'] * adults['classified']):,} of the "
+            f"{adults['classified']:,} adult cards that could be classified. {adults['note']}"
+        )
+        journeys = Tile("Commuters make", f"{adults['journey_share']:.0%}", "of those adults' journeys")
+        return Headline(
+            answer, explanation, [_share(adults), journeys, _method(db, adults), completeness], cautions
+        )
+    return Headline(answer, reason, [*_volume(db, privacy), completeness], cautions)
+
+
+def _share(adults: Row) -> Tile:
+    interval = "A rule gives no interval"
+    if adults["share_low"] is not None:
+        interval = f"95% interval: {adults['share_low']:.1%} to {adults['share_high']:.1%}"
+    return Tile("Commuter share", f"{adults['share']:.1%}", interval)
+
+
+def _method(db: DuckDBPyConnection, adults: Row) -> Tile:
+    accuracy = scalar(db, "select max(accuracy) from model_scores where is_served")
+    return Tile(
+        "Classified by",
+        "Neural network" if adults["method"] == "model" else "A stated rule",
+        "Not tested against a survey"
+        if accuracy is None
+        else f"Right for {accuracy:.0%} of unseen respondents",
+    )
+
+
+def _volume(db: DuckDBPyConnection, privacy: PrivacySettings) -> list[Tile]:
+    [(cards, journeys)] = db.sql("select count(*), sum(chains) from indicators").fetchall()
+    if cards < privacy.min_group_riders:
+        return []
+    return [
+        Tile("Cards", f"{cards:,}", "of every type"),
+        Tile("Journeys", f"{journeys:,}", "on complete days"),
+    ]
+
+
+def _completeness(db: DuckDBPyConnection) -> Tile:
+    [(complete, working, days)] = db.sql("""
+        select count(*) filter (status = 'complete'), count(*) filter (status = 'complete' and is_working_day),
+            count(*)
+        from service_days
+    """).fetchall()
+    return Tile("Complete days", f"{complete} of {days}", f"including {counted(working, 'working day')}")
+
+
+def _cautions(db: DuckDBPyConnection) -> list[str]:
+    failed_days = scalar(db, "select count(distinct service_date) from failed_days")
+    failed_checks = scalar(db, "select count(distinct (table_name, rule)) from failed_checks")
+    cautions = {
+        f"{counted(failed_days, 'day')} could not be built from the latest files.": failed_days,
+        f"{counted(failed_checks, 'data check')} did not pass.": failed_checks,
+    }
+    return [caution for caution, applies in cautions.items() if applies]

@@ -1,0 +1,60 @@
+"""Where commuters live and work."""
+
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.database import run_sql, scalar
+from pt_pipeline.report.arrow_map import draw_flows
+from pt_pipeline.report.blocks import Figure, Listing
+from pt_pipeline.report.style import Row, counted
+from pt_pipeline.settings.operations import PrivacySettings
+
+FLOWS_DRAWN = 40
+FLOWS_LISTED = 10
+
+
+def flow_map(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
+    flows = [flow for flow in _largest(db, privacy, FLOWS_DRAWN) if _is_drawable(flow)]
+    if not flows:
+        return None
+    return Figure(
+        "The main flows",
+        f"{counted(len(flows), 'flow')} from a home zone to a work zone, over the network's stops. An arrow's "
+        f"width is its commuters: {flows[0]['commuters']:,} on the widest. North is up.",
+        draw_flows(db, flows),
+        is_wide=True,
+    )
+
+
+def largest_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | None:
+    if not (flows := _largest(db, privacy, FLOWS_LISTED)):
+        return None
+    everyone = scalar(db, "select sum(commuters) from commuter_flows")
+    in_flows = scalar(db, "select sum(commuters) from commuter_flows where kind = 'flow'")
+    return Listing(
+        "The largest flows",
+        f"Flows that are large enough to show hold {in_flows / everyone:.0%} of commuters. A square zone is named "
+        "after its most central stop.",
+        [
+            {
+                "Home": flow["home_name"],
+                "Work": "The same zone" if flow["home_zone"] == flow["work_zone"] else flow["work_name"],
+                "Commuters": flow["commuters"],
+                "Share of all": flow["commuters"] / everyone,
+            }
+            for flow in flows
+        ],
+        {"Commuters": ",", "Share of all": ".1%"},
+        is_wide=True,
+    )
+
+
+def _largest(db: DuckDBPyConnection, privacy: PrivacySettings, limit: int) -> list[Row]:
+    query = Path(__file__).with_name("named_flows.sql")
+    return run_sql(db, query, flows_shown=limit, min_group_riders=privacy.min_group_riders).to_dicts()
+
+
+def _is_drawable(flow: Row) -> bool:
+    home, work = (flow["home_lat"], flow["home_lon"]), (flow["work_lat"], flow["work_lon"])
+    return None not in home + work and home != work

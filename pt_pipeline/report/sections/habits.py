@@ -1,0 +1,111 @@
+"""When each segment travels, and what its seven indicators look like."""
+
+from collections import Counter
+from pathlib import Path
+
+import altair as alt
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.database import literal, run_sql
+from pt_pipeline.report.blocks import Figure
+from pt_pipeline.report.groups import count_large_groups
+from pt_pipeline.report.style import INDICATORS, SEGMENT_COLOURS, SEGMENT_NAMES, Row, counted
+from pt_pipeline.report.theme import BAR_STEP, WIDE, colours, plot
+from pt_pipeline.settings.operations import PrivacySettings
+
+ENOUGH_JOURNEYS = 10_000_000
+"""Further days would not change the shape of a day, so a large city's are not read."""
+
+
+def departure_times(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
+    days = db.sql(f"""
+        select service_date from service_days where status = 'complete' and is_working_day
+        qualify sum(chains) over (order by service_date) - chains < {ENOUGH_JOURNEYS}
+    """).fetchall()
+    if not days:
+        return None
+    departures = f"""
+        select segment, hour(depart_time) + minute(depart_time) // 30 / 2 as hour, rider_id
+        from travel_chains join rider_segments using (rider_id)
+        where is_travel and service_date in ({", ".join(literal(day) for (day,) in days)})
+    """
+    if not (groups := count_large_groups(db, departures, privacy)):
+        return None
+    totals = Counter[str]()
+    for group in groups:
+        totals[group["segment"]] += group["rows"]
+    rows = [
+        {
+            "segment": SEGMENT_NAMES[group["segment"]],
+            "from": (hour := group["hour"]),
+            "to": hour + 0.5,
+            "share": (share := group["rows"] / totals[group["segment"]]),
+            "about": f"From {int(hour):02}:{int(hour % 1 * 60):02}: {share:.1%}",
+        }
+        for group in groups
+    ]
+    columns = 2 if len(totals) == 4 else min(len(totals), 3)
+    hours = alt.Axis(values=list(range(0, 25, 6)), labelExpr="datum.value + ':00'", grid=False, domain=True)
+    chart = (
+        plot(rows, width=(WIDE - 50) // columns - 30, height=110)
+        .mark_rect()
+        .encode(
+            alt.X("from:Q", title=None, axis=hours).scale(domain=[0, 24], nice=False),
+            alt.Y("share:Q", title=None).axis(format=".0%", tickCount=3),
+            colours("segment", SEGMENT_COLOURS, rows).legend(None),
+            alt.Facet("segment:N", columns=columns, sort=list(SEGMENT_COLOURS), spacing=24),
+            x2="to:Q",
+            y2=alt.datum(0),
+            description="about:N",
+        )
+    )
+    return Figure(
+        "Departure times",
+        f"The share of a segment's journeys that begin in each half hour, on {counted(len(days), 'working day')}.",
+        chart.resolve_scale(x="independent"),
+        is_wide=True,
+    )
+
+
+def indicators_by_segment(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
+    quartiles = run_sql(
+        db, Path(__file__).with_name("indicator_quartiles.sql"), min_group_riders=privacy.min_group_riders
+    ).to_dicts()
+    if not quartiles:
+        return None
+    for row in quartiles:
+        row["segment"] = SEGMENT_NAMES[row["segment"]]
+        row["about"] = "{segment}: median {median:g}, middle half {lower:g} to {upper:g}".format(**row)
+    panels = [
+        _indicator_panel(name, quartiles, has_names=position % 4 == 0)
+        for position, name in enumerate(INDICATORS)
+    ]
+    return Figure(
+        "The seven indicators",
+        "The dot is a segment's median rider, and the bar spans its middle half. Days and journeys are scaled "
+        "up to a whole month.",
+        alt.concat(*panels, columns=4, spacing=26),
+        is_wide=True,
+    )
+
+
+def _indicator_panel(name: str, quartiles: list[Row], has_names: bool) -> alt.LayerChart:
+    indicator = INDICATORS[name]
+    segments = [segment for segment in SEGMENT_COLOURS if any(row["segment"] == segment for row in quartiles)]
+    base = plot([row for row in quartiles if row["indicator"] == name]).encode(
+        alt.Y("segment:N", title=None).scale(domain=segments).axis(labels=has_names),
+        colours("segment", SEGMENT_COLOURS, quartiles).legend(None),
+        description="about:N",
+    )
+    x = alt.X("median:Q", title=None).scale(domain=indicator.bounds or alt.Undefined)
+    return alt.LayerChart(
+        layer=[
+            base.mark_circle(size=90, opacity=1).encode(
+                x.axis(format=indicator.format, tickCount=4, labelFlush=False)
+            ),
+            base.mark_bar(height=8, cornerRadius=4, opacity=0.35).encode(x="lower:Q", x2="upper:Q"),
+        ],
+        title=alt.Title(f"{indicator.label} ({name.upper()})", subtitle=indicator.unit),
+        width=168,
+        height=(BAR_STEP - 6) * len(segments),
+    )

@@ -1,0 +1,89 @@
+"""How many riders each segment has, and how much of the travel."""
+
+import altair as alt
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.report.blocks import Figure, Listing
+from pt_pipeline.report.style import BLUE, INK, SEGMENT_COLOURS, SEGMENT_NAMES
+from pt_pipeline.report.theme import HALF, colours, labelled_bars, plot, sized
+from pt_pipeline.settings.operations import PrivacySettings
+
+MOVEMENTS_SHOWN = 6
+
+
+def segment_shares(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
+    # Shares are of what is shown, so that a hidden segment cannot be found by subtraction.
+    segments = db.sql(f"""
+        select segment, count(*) as riders, sum(chains) as journeys,
+            riders / sum(riders) over () as riders_share,
+            journeys / greatest(sum(journeys) over (), 1) as journeys_share
+        from rider_segments join indicators using (rider_id)
+        group by segment having riders >= {privacy.min_group_riders}
+        order by list_position({list(SEGMENT_NAMES)}, segment)
+    """).to_dicts()
+    if not segments:
+        return None
+    panels = []
+    for measure in ("riders", "journeys"):
+        rows = [
+            {
+                "name": SEGMENT_NAMES[row["segment"]],
+                "value": row[f"{measure}_share"],
+                "label": f"{row[f'{measure}_share']:.1%}  ({row[measure]:,})",
+            }
+            for row in segments
+        ]
+        colour = colours("name", SEGMENT_COLOURS, rows).legend(None)
+        panels.append(labelled_bars(rows, colour).properties(title=f"Share of {measure}", width=235))
+    return Figure(
+        "Riders and journeys by segment",
+        "Adults are classified by how they travel, and everyone else by card type. Here each adult counts "
+        "whole, on the likelier side.",
+        alt.hconcat(*panels, spacing=30).resolve_scale(x="shared"),
+        is_wide=True,
+    )
+
+
+def share_by_activity(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
+    bands = db.sql(f"""
+        select [band, format('{{:,}} cards', classified)] as band, share, share_low, share_high,
+            coalesce(share_high, share) as top, format('{{:.0f}}%', 100 * share) as label
+        from commuter_bands where classified >= {privacy.min_group_riders} order by days_from
+    """).to_dicts()
+    if not bands:
+        return None
+    base = plot(bands).encode(
+        alt.X("band:N", title="Days travelled in the month", sort=None), description="label:N"
+    )
+    y = alt.Y("share:Q", title="Commuters").scale(domain=[0, 1]).axis(format="%")
+    chart = alt.layer(
+        base.mark_bar(color=BLUE, width=alt.RelativeBandSize(0.6)).encode(y),
+        base.mark_rule(color=INK, strokeWidth=1.5).encode(y="share_low:Q", y2="share_high:Q"),
+        base.mark_text(dy=-9, fontWeight="bold").encode(y="top:Q", text="label:N"),
+    )
+    has_intervals = any(band["share_low"] is not None for band in bands)
+    return Figure(
+        "Commuter share by how often a card is used",
+        "Among adults." + (" Lines are 95% intervals." if has_intervals else ""),
+        sized(chart, HALF, 200),
+    )
+
+
+def movement(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | None:
+    moves = db.sql(f"""
+        select previous_segment, segment, riders from segment_movement
+        where 'commuter' in (previous_segment, segment) and riders >= {privacy.min_group_riders}
+        order by riders desc, previous_segment, segment limit {MOVEMENTS_SHOWN}
+    """).fetchall()
+    if not moves:
+        return None
+    names = SEGMENT_NAMES | {"absent": "Did not travel"}
+    return Listing(
+        "Since last month",
+        "Riders who were commuters in either month.",
+        [
+            {"Last month": names[old], "This month": names[new], "Riders": riders}
+            for old, new, riders in moves
+        ],
+        {"Riders": ","},
+    )

@@ -1,0 +1,83 @@
+"""The gaps between consecutive rides, beside the thresholds that make some of them transfers."""
+
+import altair as alt
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.report.blocks import Figure
+from pt_pipeline.report.style import BLUE, GREY, INK, Row, words
+from pt_pipeline.report.theme import WIDE, plot
+from pt_pipeline.settings.operations import PrivacySettings
+
+BIN_MINUTES = 5
+
+
+def transfer_gaps(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
+    kinds = db.sql(
+        "from transfer_thresholds order by measure <> 'alight_to_board', measure, transfer"
+    ).to_dicts()
+    shown = [(kind, bars) for kind in kinds if (bars := _bars(kind, privacy))]
+    if not shown:
+        return None
+    columns = 2 if len(shown) == 4 else min(len(shown), 3)
+    panels = [_panel(kind, bars, width=WIDE // columns - 64) for kind, bars in shown]
+    return Figure(
+        "Gaps between one ride and the next",
+        "A gap within the threshold (blue) is a transfer, unless the route, the walk or a return says "
+        f"otherwise. Gaps over {kinds[0]['cap_minutes']} minutes are not counted, and the percentile moves with "
+        "that cap. Bus is any mode paid on the vehicle, and metro any paid at a gate.",
+        alt.concat(*panels, columns=columns, spacing=24),
+        is_wide=True,
+    )
+
+
+def _bars(kind: Row, privacy: PrivacySettings) -> list[Row]:
+    """The histogram in bins of (0, 5], (5, 10] … minutes, without the small ones."""
+    at_once, *by_minute = kind["histogram"]
+    by_minute[0] += at_once
+    return [
+        {
+            "from": start,
+            "to": (end := min(start + BIN_MINUTES, len(by_minute))),
+            "gaps": gaps,
+            "colour": BLUE if start < (kind["threshold_minutes"] or 0) else GREY,
+            "about": f"{start} to {end} minutes: {gaps:,} gaps",
+        }
+        for start in range(0, len(by_minute), BIN_MINUTES)
+        if (gaps := sum(by_minute[start : start + BIN_MINUTES])) >= privacy.min_group_riders
+    ]
+
+
+def _panel(kind: Row, bars: list[Row], width: int) -> alt.LayerChart:
+    minutes = "Minutes from " + kind["measure"].replace("_to_", "ing to ") + "ing"
+    histogram = (
+        plot(bars)
+        .mark_rect(stroke="white", strokeWidth=0.5)
+        .encode(
+            alt.X("from:Q", title=minutes)
+            .scale(domain=[0, kind["cap_minutes"]], nice=False)
+            .axis(grid=False),
+            alt.Y("gaps:Q", title=None).axis(format="~s", tickCount=3),
+            alt.Color("colour:N").scale(None),
+            x2="to:Q",
+            y2=alt.datum(0),
+            description="about:N",
+        )
+    )
+    layers = [histogram]
+    if (threshold := kind["threshold_minutes"]) is not None:
+        label = f"Threshold {threshold:g} min"
+        line = plot([{"from": min(threshold, kind["cap_minutes"])}]).encode(x="from:Q")
+        side = (
+            {"align": "right", "dx": -5}
+            if threshold > 0.55 * kind["cap_minutes"]
+            else {"align": "left", "dx": 5}
+        )
+        layers += [
+            line.mark_rule(color=INK, strokeDash=[4, 3], aria=False),
+            line.mark_text(text=label, y=6, **side),
+        ]
+    subtitle = (
+        f"{kind['links'] / kind['gaps']:.0%} of {kind['gaps']:,} joined; 95% within {kind['p95_minutes']} min"
+    )
+    title = alt.Title(words(kind["transfer"].replace(">", " to ")), subtitle=subtitle)
+    return alt.LayerChart(layer=layers, title=title, width=width, height=120)

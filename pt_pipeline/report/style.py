@@ -1,0 +1,79 @@
+"""Colours and words for the pipeline's own names, shared by the report and the rider's picture."""
+
+import re
+import unicodedata
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+Row = dict[str, Any]
+
+FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
+INK, MUTED, GRID, SHADE = "#1b2733", "#5b6875", "#e3e8ed", "#f2f5f8"
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
+SLATE, GREY = "#3d5166", "#a9b3bd"
+
+SEGMENT_NAMES = {
+    "commuter": "Commuters",
+    "non_commuter": "Other adults",
+    "undetermined": "Undetermined",
+    "student": "Students",
+    "senior": "Seniors",
+    "staff": "Staff",
+    "other": "Other cards",
+}
+SEGMENT_COLOURS = dict(zip(SEGMENT_NAMES.values(), (BLUE, ORANGE, GREY, GREEN, PINK, SKY, RED), strict=True))
+
+
+class Indicator(NamedTuple):
+    label: str
+    unit: str
+    format: str
+    """In the notation that Python and Vega share."""
+    bounds: tuple[int, int] | None = None
+
+
+INDICATORS = {
+    "atd": Indicator("Days travelled", "a month", ".0f", (0, 31)),
+    "ant": Indicator("Journeys", "a month", ".0f"),
+    "odcn": Indicator("Places", "clusters of stops", ".0f"),
+    "rc": Indicator("Round trips", "share of journeys", ".0%", (0, 1)),
+    "dtc": Indicator("Busiest slot", "1 is early, 9 is late", ".0f", (1, 9)),
+    "tpf": Indicator("Fixed paths", "share of repeat journeys", ".0%", (0, 1)),
+    "tse": Indicator("Place entropy", "bits; higher is more varied", ".1f"),
+}
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def words(name: str) -> str:
+    """`random_forest` as `Random forest`."""
+    return name[:1].upper() + name[1:].replace("_", " ")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Without the control characters that a stop's name may have and XML may not."""
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text)
+
+
+def text_width(text: str) -> int:
+    """In Latin letters. A Chinese or Korean character takes two."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def shortened(text: str, width: int) -> str:
+    if text_width(text) <= width:
+        return text
+    return next(text[:end] for end in range(width, -1, -1) if text_width(text[:end]) < width).rstrip() + "…"

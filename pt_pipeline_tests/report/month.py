@@ -1,0 +1,144 @@
+"""A small month of results, written by hand, with something for every section of the report."""
+
+from datetime import timedelta
+
+from pt_pipeline.orchestration.assets.report import SHOWN
+from pt_pipeline.tables.graph import GRAPH_PATHS, GRAPH_PLACES
+from pt_pipeline.tables.model import COMMUTER_MODEL
+from pt_pipeline_tests.support import DAY, MONTH, load
+
+SCRIPT = "<script>alert(1)</script>"
+SCORE = {
+    "accuracy": 0.9,
+    "accuracy_low": 0.8,
+    "accuracy_high": 0.95,
+    "kappa": 0.7,
+    "kappa_low": 0.5,
+    "kappa_high": 0.8,
+}
+SHARE = {
+    "method": "model",
+    "adults": 50,
+    "classified": 50,
+    "commuters": 30,
+    "journey_share": 0.75,
+    "share": 0.6,
+}
+SHARE |= {"share_low": 0.52, "share_high": 0.68}
+TRIAL = {
+    "features": "paper",
+    "hidden_units": 4,
+    "training_function": "rprop",
+    "training_size": 145,
+    "repeats": 10,
+}
+TRIAL |= {"accuracy": 0.9, "accuracy_sd": 0.02, "epochs": 20, "training_ms": 1.5}
+
+
+def load_month(db, **rows_by_table):
+    """Every table that the report or a rider's picture reads. Those not named are empty."""
+    for table in [*SHOWN, GRAPH_PLACES, GRAPH_PATHS, COMMUTER_MODEL]:
+        load(db, table, rows_by_table.get(table.name, ()))
+
+
+def calendar(complete_days=31):
+    days = [MONTH + timedelta(days=number) for number in range(31)]
+    return [
+        {
+            "service_date": day,
+            "is_working_day": day.weekday() < 5 and day != MONTH,
+            "holiday": "劳动节" if day == MONTH else None,
+            "status": "complete" if day.day <= complete_days else "missing",
+            "chains": 100,
+        }
+        for day in days
+    ]
+
+
+def riders(**sizes):
+    """The tables by rider, for segments of these sizes. Everyone makes one journey at 08:10."""
+    segments = [segment for segment, size in sizes.items() for _ in range(size)]
+    people = [
+        {"rider_id": number, "card_type": "adult" if "commuter" in segment else segment}
+        for number, segment in enumerate(segments)
+    ]
+    indicators = {"chains": 1, "atd": 20, "ant": 40, "odcn": 2, "rc": 1, "dtc": 2, "tpf": 1, "tse": 1}
+    journey = {"service_date": DAY, "depart_time": f"{DAY} 08:10", "is_travel": True}
+    ride = {"mode": "bus", "board_source": "gps", "alight_source": "inferred"}
+    return {
+        "rider_segments": [
+            {"rider_id": number, "segment": segment} for number, segment in enumerate(segments)
+        ],
+        "indicators": [person | indicators | {"is_flagged": False} for person in people],
+        "travel_chains": [person | journey for person in people],
+        "calibrated_stages": [person | ride for person in people],
+    }
+
+
+def flow(commuters, home="square 1,1", work="square 2,2"):
+    ends = {"home_lat": 37.2, "home_lon": 127.0, "work_lat": 37.25, "work_lon": 127.1}
+    return {"kind": "flow", "home_zone": home, "work_zone": work, "commuters": commuters} | ends
+
+
+def full_month():
+    return riders(commuter=30, non_commuter=20, student=12) | {
+        "service_days": calendar(complete_days=28),
+        "stops": [
+            {"stop_id": "A", "name": SCRIPT, "lat": 37.2, "lon": 127.0},
+            {"stop_id": "B", "name": "동탄역\x0b人民广场", "lat": 37.25, "lon": 127.1},
+        ],
+        "commuter_share": [SHARE | {"note": "A network that learnt from 189 respondents."}],
+        "commuter_bands": [SHARE | {"band": "15 days or more", "days_from": 15}],
+        "commuter_flows": [flow(21), {"kind": "suppressed", "commuters": 9}],
+        "segment_movement": [{"previous_segment": "absent", "segment": "commuter", "riders": 14}],
+        "transfer_thresholds": [
+            {"transfer": "bus>metro", "measure": "alight_to_board", "gaps": 43, "links": 40}
+            | {
+                "threshold_minutes": 5,
+                "cap_minutes": 10,
+                "p95_minutes": 9,
+                "histogram": [10, 30, *[0] * 8, 3],
+            }
+        ],
+        "model_scores": [
+            SCORE | {"model": "ensemble", "features": "extended", "is_served": True, "respondents": 189},
+            SCORE | {"model": "random_forest", "features": "paper", "is_served": False, "respondents": 189},
+        ],
+        "model_holdout": [
+            SCORE
+            | {"features": "paper", "commuters_right": 32, "commuters_missed": 2}
+            | {"others_mistaken": 0, "others_right": 10}
+        ],
+        "model_calibration": [{"predicted": 0.8, "observed": 0.75, "respondents": 40}],
+        "model_trials": [
+            TRIAL | {"experiment": name} for name in ("hidden_units", "training_function", "training_size")
+        ],
+        "survey_funnel": [{"position": 1, "label": "Questionnaires", "respondents": 453}],
+        "survey_quality": [{"statistic": "kmo", "value": 0.81, "items": "q1,q2", "respondents": 400}],
+        "survey_demographics": [
+            {
+                "question": SCRIPT,
+                "answer": "=1+1",
+                "commuters": 25,
+                "share_of_commuters": 0.9,
+                "non_commuters": 0,
+            },
+            {
+                "question": "job",
+                "answer": "Mayor",
+                "commuters": 1,
+                "share_of_commuters": 0.1,
+                "non_commuters": 0,
+            },
+        ],
+        "row_ledger": [{"source": "afc", "file": "may.csv", "outcome": "kept", "rows": 62}],
+        "calibration_audit": [
+            {"test": "tap_off", "hidden": 50, "restored": 40, "exact": 30, "within_400_m": 36}
+        ],
+        "reader_clocks": [{"error_seconds": -200, "is_applied": True}],
+        "failed_days": [{"service_date": DAY, "table_name": "raw_afc"}],
+        "failed_checks": [
+            {"table_name": "raw_afc", "service_date": DAY, "rule": "r", "severity": "blocking"}
+            | {"description": "Times are readable.", "violations": 3, "rows": 62}
+        ],
+    }

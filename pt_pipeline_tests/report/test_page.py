@@ -1,0 +1,113 @@
+import re
+from html.parser import HTMLParser
+
+import pytest
+
+from pt_pipeline.database import connect
+from pt_pipeline.orchestration.assets.report import report
+from pt_pipeline.report.page import SECTIONS
+from pt_pipeline.settings.operations import PrivacySettings
+from pt_pipeline.tables.report import REPORT
+from pt_pipeline_tests.report.month import SCRIPT, SHARE, calendar, flow, full_month, load_month, riders
+from pt_pipeline_tests.support import MONTH, broken_rules, keep
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.source, self.tags, self.texts = path.read_text(encoding="utf-8"), [], []
+        self.feed(self.source)
+        self.text = " ".join(self.texts)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        if self.lasttag != "style" and data.strip():
+            self.texts.append(data.strip())
+
+
+def page_of(db, folder, simulated=False, **rows_by_table):
+    load_month(db, **rows_by_table)
+    keep(db, REPORT, report.function(db, MONTH, PrivacySettings(), simulated, folder / "report.html"))
+    return Page(folder / "report.html")
+
+
+@pytest.fixture(scope="module")
+def full(tmp_path_factory):
+    with connect(threads=1) as db:
+        return page_of(db, tmp_path_factory.mktemp("report"), **full_month())
+
+
+def test_it_opens_with_the_share_its_interval_the_method_and_the_months_completeness(full):
+    opening = full.text.partition("Day by day")[0]
+    for fact in ["60% of adult riders commute", "52.0% to 68.0%", "Neural network", "28 of 31"]:
+        assert fact in opening
+    assert "1 day could not be built" in opening
+    assert "Simulated" not in opening
+
+
+def test_a_full_month_fills_every_block(full):
+    assert full.tags.count("figure") == sum(len(section.makers) for section in SECTIONS)
+    assert not re.search(r"\b(NaN|None|undefined|null)\b", full.text)
+
+
+def test_it_has_no_script_and_fetches_nothing(full):
+    assert not {"script", "link", "img", "image", "iframe"} & set(full.tags)
+    assert not re.search(r'(src|href)="[^#]|url\([^#]', full.source)
+
+
+def test_users_text_stays_text_in_tables_and_charts(full):
+    assert {SCRIPT, "=1+1", "동탄역 人民广场"} <= set(full.texts)
+    assert "劳动节 (1)" in full.text
+
+
+def test_small_groups_of_respondents_and_of_gaps_are_hidden(full):
+    assert "Mayor" not in full.source
+    assert "under 10" in full.texts
+    assert "0 to 5 minutes: 40 gaps" in full.texts
+    assert "5 to 10 minutes" not in full.source
+
+
+def test_a_segment_of_nine_riders_is_nowhere(db, tmp_path):
+    page = page_of(db, tmp_path, service_days=calendar(), **riders(student=10, senior=9))
+    assert "Students" in page.texts
+    assert "senior" not in page.source.lower()
+
+
+def test_a_flow_of_nine_riders_is_nowhere(db, tmp_path):
+    page = page_of(db, tmp_path, commuter_flows=[flow(10, "North", "Port"), flow(9, "Hamlet", "Mine")])
+    assert "North" in page.texts
+    assert "Hamlet" not in page.source
+
+
+def test_a_share_that_would_give_away_a_few_riders_is_withheld(db, tmp_path):
+    page = page_of(db, tmp_path, commuter_share=[SHARE | {"commuters": 47, "share": 0.94, "note": ""}])
+    assert "Too few riders to show a commuter share" in page.texts
+    assert "94" not in page.text
+
+
+def test_a_short_month_says_why_there_is_no_share(db, tmp_path):
+    page = page_of(db, tmp_path, commuter_share=[{"method": "rule", "note": "Only 3 working days."}])
+    assert "cannot say who commutes Only 3 working days." in page.text
+
+
+def test_the_rule_claims_no_interval(db, tmp_path):
+    by_rule = SHARE | {"method": "rule", "share_low": None, "share_high": None, "note": ""}
+    assert "A rule gives no interval" in page_of(db, tmp_path, commuter_share=[by_rule]).texts
+
+
+def test_with_no_data_each_section_says_what_would_fill_it(db, tmp_path):
+    page = page_of(db, tmp_path, simulated=True)
+    assert all(section.needs in page.text for section in SECTIONS)
+    assert "Simulated city" in page.text
+    size = (tmp_path / "report.html").stat().st_size
+    assert db.sql("select path, size_bytes from report").fetchall() == [("reports/2019-05.html", size)]
+    assert broken_rules(db, REPORT) == set()
+
+
+def test_its_size_does_not_grow_with_the_riders(db, tmp_path):
+    few, many = (
+        page_of(db, tmp_path, service_days=calendar(), **riders(commuter=size)) for size in (20, 20_000)
+    )
+    assert len(many.source) < 1.05 * len(few.source)
