@@ -13,7 +13,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from pt_pipeline.model.fitting import fit_ensembles
-from pt_pipeline.model.networks import set_aside, train_networks
+from pt_pipeline.model.networks import Recipe, train_networks
 from pt_pipeline.model.sample import FEATURE_SETS, Sample
 from pt_pipeline.model.scaling import Scaling
 from pt_pipeline.settings.model import ModelSettings
@@ -51,7 +51,7 @@ def _ensemble(
 def _network(
     sample: Sample, names: tuple[str, ...], seen: np.ndarray, model: ModelSettings, rng: np.random.Generator
 ) -> np.ndarray:
-    return train_networks(sample, names, seen, set_aside(sample, seen, rng), rng, model.hidden_units).outputs
+    return train_networks(sample, names, seen, Recipe(model.hidden_units), rng).outputs
 
 
 def _rival(make: Callable[..., Any]) -> Learner:

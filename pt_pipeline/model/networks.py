@@ -3,19 +3,29 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from pt_pipeline.model.optimisers import Optimiser, rprop
+from pt_pipeline.model.optimisers import Loss, Optimiser, rprop
 from pt_pipeline.model.sample import Sample
 from pt_pipeline.model.scaling import Scaling
 
-MAX_EPOCHS = 1000
-PATIENCE = 6
 VALIDATION_SHARE = 0.15
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train. The defaults are MATLAB's, which the paper used."""
+
+    hidden_units: int
+    optimiser: Optimiser = rprop
+    max_epochs: int = 1000
+    patience: int = 6
+    """Epochs without a better validation loss, after which a network stops."""
 
 
 @dataclass(frozen=True)
@@ -35,60 +45,53 @@ def train_networks(
     sample: Sample,
     names: tuple[str, ...],
     seen: np.ndarray,
-    validation: np.ndarray,
+    recipe: Recipe,
     rng: np.random.Generator,
-    hidden_units: int,
-    optimiser: Optimiser = rprop,
-    decay: float = 0,
-    patience: int = PATIENCE,
+    validation: np.ndarray | None = None,
 ) -> Networks:
     """Train a network per row of the mask `seen`. No other respondent has any bearing on it.
 
-    Those of them in `validation` only say when to stop, and which epoch's weights to keep.
+    Those of them in `validation` (by default, a random part) only say which epoch's weights to keep.
     """
-    raw = sample.inputs(names)
+    if validation is None:
+        validation = sample.parts(seen, VALIDATION_SHARE, rng)
+    raw, units = sample.inputs(names), recipe.hidden_units
     scaled = np.stack([Scaling.of(raw[rows])(raw).T for rows in seen], dtype=np.float32)
     inputs = torch.cat([torch.from_numpy(scaled), torch.ones(len(seen), 1, len(sample))], dim=1)
     targets = _tensor(sample.labels)
-    fitting, stopping = (_shares(sample.weights * rows) for rows in (seen & ~validation, validation))
-    penalty = _tensor(decay / (seen & ~validation).sum(axis=1))
 
     def layers(weights: Tensor) -> tuple[Tensor, Tensor]:
-        return weights[:, : -hidden_units - 1].unflatten(1, (hidden_units, -1)), weights[
-            :, -hidden_units - 1 :
-        ]
+        return weights[:, : -units - 1].unflatten(1, (units, -1)), weights[:, -units - 1 :]
 
     def outputs(weights: Tensor) -> Tensor:
         hidden, output = layers(weights)
         return (output[:, None, :-1] @ torch.tanh(hidden @ inputs))[:, 0] + output[:, -1:]
 
-    def error(weights: Tensor, shares: Tensor) -> Tensor:
+    def error(shares: Tensor, weights: Tensor) -> Tensor:
         return ((outputs(weights) - targets).square() * shares).sum(dim=1)
 
+    fitting, stopping = (
+        partial(error, _shares(sample.weights * rows)) for rows in (seen & ~validation, validation)
+    )
+    start = _tensor(rng.uniform(-0.5, 0.5, (len(seen), units * (len(names) + 2) + 1)))
     with _one_thread():
-        best = _tensor(rng.uniform(-0.5, 0.5, (len(seen), hidden_units * (len(names) + 2) + 1)))
-        least = error(best, stopping)
-        epochs, failures = torch.zeros(len(seen)), torch.zeros(len(seen))
-        for weights in islice(
-            optimiser(lambda weights: error(weights, fitting) + penalty * weights.square().sum(dim=1), best),
-            MAX_EPOCHS,
-        ):
-            is_running = failures < patience
-            if not is_running.any():
-                break
-            current = error(weights, stopping)
-            is_better = is_running & (current < least)
-            best, least = (
-                torch.where(is_better[:, None], weights, best),
-                torch.where(is_better, current, least),
-            )
-            epochs, failures = epochs + is_running, torch.where(is_better, 0, failures + 1)
+        best, epochs = _stop_early(start, fitting, stopping, recipe)
         return Networks(*(tensor.double().numpy() for tensor in (*layers(best), outputs(best), epochs)))
 
 
-def set_aside(sample: Sample, seen: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For each row of `seen`, a part of it to validate on."""
-    return sample.parts(seen, VALIDATION_SHARE, rng)
+def _stop_early(start: Tensor, fitting: Loss, stopping: Loss, recipe: Recipe) -> tuple[Tensor, Tensor]:
+    """Each network's weights at its least `stopping` loss, and the epochs that it ran for."""
+    best, least = start, stopping(start)
+    epochs = failures = torch.zeros(len(start))
+    for weights in islice(recipe.optimiser(fitting, start), recipe.max_epochs):
+        is_running = failures < recipe.patience
+        if not is_running.any():
+            break
+        loss = stopping(weights)
+        is_better = is_running & (loss < least)
+        best, least = torch.where(is_better[:, None], weights, best), torch.where(is_better, loss, least)
+        epochs, failures = epochs + is_running, torch.where(is_better, 0, failures + 1)
+    return best, epochs
 
 
 def _tensor(values: np.ndarray) -> Tensor:

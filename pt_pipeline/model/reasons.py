@@ -25,7 +25,7 @@ WORDING = {
     "first_departure_spread_hours": ("Spread of the day's first departure", "{:.1f} hours"),
 }
 UNDETERMINED = {
-    "short_month": "The month has fewer than the {min_working_days} complete working days that a verdict needs.",
+    "short_month": "The month has fewer than {min_working_days} complete working days.",
     "flagged": "The card makes more journeys than one person could.",
     "no_places": "None of the card's journeys has a known stop.",
 }

@@ -16,7 +16,8 @@ def estimate_shares(
     """The rows of `commuter_share` and `commuter_bands`."""
     served = served_row(db)
     _define_bands(db, segments.activity_bands_days)
-    run_sql(db, Path(__file__).with_name("shares.sql"), method=served["method"]).to_table("shares")
+    variables = {"method": served["method"], "borrowed_respondents": segments.borrowed_respondents}
+    run_sql(db, Path(__file__).with_name("shares.sql"), **variables).to_table("shares")
     note = _why_nobody_is_classified(db, segments) or served["note"]
     return (
         db.sql(f"select *, {literal(note)} as note from shares where days_from is null"),

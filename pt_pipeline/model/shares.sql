@@ -1,8 +1,9 @@
 -- A row per activity band, and one without a band for all adults.
 --
--- A station survey mostly meets frequent riders, so it is held against like riders only: a stratum is an
--- activity band and a verdict. Each stratum's respondents bound its share (Wilson), and the distances from the
--- model's share to those bounds add in squares (MOVER). A stratum without respondents could be anything.
+-- A station survey mostly meets frequent riders, so it is held against like riders: a stratum is an activity
+-- band and a verdict. Its own respondents, and a few borrowed from other bands, bound its share (Wilson), and
+-- the distances from the model's share to those bounds add in squares (MOVER). Riders who are unlike any
+-- respondent form strata that could be anything.
 with adults as (
     select
         band_of(atd) as days_from,
@@ -33,30 +34,51 @@ strata as (
     group by days_from, segment, is_unlike_respondents
 ),
 
-surveyed as (
+respondents as (
     select
-        band_of(atd) as days_from,
-        if(commuter_probability >= 0.5, 'commuter', 'non_commuter') as segment,
-        false as is_unlike_respondents,
-        count(*) as respondents,
-        pow(sum(weight), 2) / sum(weight * weight) as n,  -- Kish's effective sample size
-        sum(weight * is_commuter::int) / sum(weight) as observed,
-        1.96::double as z,
-        (observed * n + z * z / 2) / (n + z * z) as centre,
-        z * sqrt(n * observed * (1 - observed) + z * z / 4) / (n + z * z) as reach
+        band_of(atd) as band,
+        if(commuter_probability >= 0.5, 'commuter', 'non_commuter') as verdict,
+        weight,
+        is_commuter::int as commutes
     from model_predictions
     where getvariable('method') = 'model'
-    group by days_from, segment
+),
+
+evidence as (
+    select
+        days_from,
+        segment,
+        is_unlike_respondents,
+        pow(sum(weight), 2) / sum(weight * weight) as effective_size,  -- Kish
+        if(band = days_from, effective_size, least(effective_size, getvariable('borrowed_respondents'))) as size,
+        size * weighted_avg(commutes, weight) as commuting
+    from strata
+    inner join respondents on verdict = segment and not is_unlike_respondents
+    group by days_from, segment, is_unlike_respondents, band = days_from
+),
+
+wilson as (
+    select
+        days_from,
+        segment,
+        is_unlike_respondents,
+        1.96::double as z,
+        sum(size) as n,
+        sum(commuting) as k,
+        (k + z * z / 2) / (n + z * z) as centre,
+        z * sqrt(k * (n - k) / nullif(n, 0) + z * z / 4) / (n + z * z) as reach
+    from evidence
+    group by days_from, segment, is_unlike_respondents
 ),
 
 bounded as (
     select
         strata.*,
-        -- greatest and least skip nulls, which leaves 0 and 1 as the bounds where nobody was surveyed.
+        -- greatest and least skip nulls, which leaves 0 and 1 as the bounds where there is no evidence.
         greatest(expected - classified * greatest(centre - reach, 0), 0) as may_fall,
         greatest(classified * least(centre + reach, 1) - expected, 0) as may_rise
     from strata
-    left join surveyed using (days_from, segment, is_unlike_respondents)
+    left join wilson using (days_from, segment, is_unlike_respondents)
 ),
 
 totals as (
@@ -85,5 +107,5 @@ select
     round((expected + may_rise) / classified, 6) as share_high,
     journeys,
     round(expected_journeys / nullif(journeys, 0), 6) as journey_share,
-    (select coalesce(sum(respondents), 0) from surveyed where days_from = totals.days_from) as respondents
+    (select count(*) from respondents where band = days_from) as respondents
 from totals

@@ -10,7 +10,7 @@ import numpy as np
 
 from pt_pipeline.model import optimisers
 from pt_pipeline.model.metrics import accuracy, kappa, outcomes, score
-from pt_pipeline.model.networks import Networks, set_aside, train_networks
+from pt_pipeline.model.networks import Networks, Recipe, train_networks
 from pt_pipeline.model.sample import FEATURE_SETS, Sample
 from pt_pipeline.settings.model import ModelSettings
 from pt_pipeline.tables.model import CONFUSION
@@ -61,7 +61,7 @@ def experiments() -> Iterator[tuple[str, Trial]]:
 
 
 def run_trials(sample: Sample, model: ModelSettings) -> list[dict[str, Any]]:
-    """The rows of `model_trials`. Every trial has the same splits, so differences are not luck of the draw."""
+    """The rows of `model_trials`. All trials share their splits, so that they can be compared."""
     rng = np.random.default_rng(model.seed)
     sample = sample[sample.part(min(1, model.max_trial_respondents / len(sample)), rng)]
     tests = np.stack([sample.part(TEST_SHARE, rng) for _ in range(model.trial_repeats)])
@@ -88,8 +88,8 @@ def run_holdouts(sample: Sample, model: ModelSettings) -> Iterator[dict[str, Any
 def _train(trial: Trial, sample: Sample, tests: np.ndarray, seed: int) -> tuple[Networks, np.ndarray]:
     rng = np.random.default_rng([seed, 1])  # not the stream that drew the tests
     seen = sample.parts(~tests, trial.training_share, rng)
-    names, validation = FEATURE_SETS[trial.features], set_aside(sample, seen, rng)
-    return train_networks(sample, names, seen, validation, rng, trial.hidden_units, trial.optimiser), seen
+    recipe = Recipe(trial.hidden_units, trial.optimiser)
+    return train_networks(sample, FEATURE_SETS[trial.features], seen, recipe, rng), seen
 
 
 def _summary(trial: Trial, sample: Sample, tests: np.ndarray, seed: int) -> dict[str, Any]:

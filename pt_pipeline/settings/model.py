@@ -39,10 +39,12 @@ class SegmentSettings(Section):
 
     min_working_days: int = Field(8, ge=1, le=23)
     """With fewer complete working days in a month, its adults are undetermined."""
-    rule_anchor_day_rate: float = Field(0.2, gt=0, le=1)
-    """By the rule, a commuter has a long stay at their anchor on at least this share of days."""
+    rule_anchor_day_rate: float = Field(0.18, gt=0, le=1)
+    """By the rule, a commuter has a long stay at their anchor on this share of days: more than weekly."""
     activity_bands_days: list[Annotated[int, Field(ge=2, le=31)]] = Field([4, 8, 15], min_length=1)
     """Days travelled a month at which a new activity band begins."""
+    borrowed_respondents: int = Field(10, ge=0)
+    """In the share's interval, those of other activity bands count as at most this many of a band's own."""
     unlike_margin: float = Field(0.25, ge=0)
     """A rider is unlike the respondents if an input lies beyond their range by this share of the range."""
     drift_psi: float = Field(0.25, gt=0)
