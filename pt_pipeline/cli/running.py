@@ -15,6 +15,16 @@ from pt_pipeline.project import Project
 from pt_pipeline.store.locks import COMMAND_LOCK, is_locked
 
 GROUPS = {step.name: step.writes[0].group for step in STEPS}
+TITLES = {
+    "raw": "Reading files",
+    "calibration": "Days to chains",
+    "chains": "Days to chains",
+    "graph": "Graphs and indicators",
+    "indicators": "Graphs and indicators",
+    "survey": "Survey and model",
+    "model": "Survey and model",
+    "results": "Segments and reports",
+}
 
 
 def run_project(root: Path, first: date | None = None, last: date | None = None) -> int:
@@ -28,9 +38,13 @@ def run_project(root: Path, first: date | None = None, last: date | None = None)
 
     def track(wave: list[Batch], ended: Iterator[Batch]) -> None:
         bars.start()
-        bar = bars.add_task(_title(wave), total=len(wave))
+        title = TITLES[GROUPS[wave[0].steps[-1]]]
+        if bars.tasks and (latest := bars.tasks[-1]).description == title:
+            bars.update(latest.id, total=latest.completed + len(wave))
+        else:
+            bars.add_task(title, total=len(wave))
         for _ in ended:
-            bars.advance(bar)
+            bars.advance(bars.task_ids[-1])
 
     try:
         planner = bring_up_to_date(project, first or date.min, last_day_of(last) if last else date.max, track)
@@ -38,11 +52,3 @@ def run_project(root: Path, first: date | None = None, last: date | None = None)
         if bars.tasks:
             bars.stop()
     return show_summary(planner)
-
-
-def _title(wave: list[Batch]) -> str:
-    if wave[0].period == "day":
-        return "Days"
-    groups = dict.fromkeys(GROUPS[name] for batch in wave for name in batch.steps)
-    names = {"raw": "files", "chains": "days' totals"}
-    return "Report" if wave[0].steps[-1] == "report" else names.get(last := [*groups][-1], last).capitalize()

@@ -15,6 +15,7 @@ from pt_pipeline.orchestration.pipeline import stored_reads
 from pt_pipeline.orchestration.planner import Planner
 from pt_pipeline.project import Project
 from pt_pipeline.quality import Inspection, inspect_table
+from pt_pipeline.report.previews import previews
 from pt_pipeline.store.failures import Failure, clear_failure, record_failure, recorded_failure
 from pt_pipeline.store.files import conform, new_database
 from pt_pipeline.store.locks import workspace
@@ -152,9 +153,5 @@ def _stamp(db: DuckDBPyConnection, table: Table, inspection: Inspection, fingerp
 
 def _previews(db: DuckDBPyConnection, project: Project, table: Table) -> dict[str, bytes]:
     if table.period == "day":
-        return {}
-    try:  # TEMP
-        from pt_pipeline.report.previews import previews
-    except ImportError:
         return {}
     return previews(db, table.name, project.settings.privacy)

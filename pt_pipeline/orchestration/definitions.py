@@ -23,6 +23,7 @@ def definitions_of(root: Path) -> dg.Definitions:
     project = Project(root)
     partitions = partitions_by_period(project.settings)
     warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec", dg.PreviewWarning)
+    warnings.filterwarnings("ignore", "Parameter `allow_nonexistent_upstream_partitions`", dg.BetaWarning)
     assets = {step: asset_of(step, project.root, partitions[step.period]) for step in STEPS}
     jobs = {
         period: dg.define_asset_job(

@@ -15,7 +15,7 @@ def prepare_instance(project: Project) -> Path:
     import dagster as dg
 
     home = project.root / HOME
-    home.mkdir(exist_ok=True)
+    home.mkdir(mode=0o700, exist_ok=True)
     with workspace(project.store, "instance") as folder:
         (folder / "dagster.yaml").write_text(json.dumps(_configuration(project, home), indent=2))
         (folder / "dagster.yaml").replace(home / "dagster.yaml")

@@ -28,11 +28,12 @@ class LocalWorkers:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(wait=False, cancel_futures=True)
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if error:  # such as Ctrl-C; an unfinished partition is simply still stale
             for worker in multiprocessing.active_children():
                 worker.kill()
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
 
     def run(self, wave: list[Batch]) -> Iterator[Batch]:
         """Run a wave, giving each batch as it ends. The store knows whether it succeeded."""

@@ -42,11 +42,11 @@ class SensorSettings(Section):
 
 
 class ClusterSettings(Section):
-    """With this block, runs go to Celery workers. Passwords belong in `~/.pgpass` and `CELERY_BROKER_URL`."""
+    """With this block, runs go to Celery workers that share the project's folder."""
 
-    postgres_url: str = "postgresql://pt_pipeline@127.0.0.1:5432/pt_pipeline"
+    postgres_url: str = Field(pattern="^postgresql")
     """Where Dagster keeps its history."""
-    redis_url: str = "redis://127.0.0.1:6379/0"
+    redis_url: str = Field(pattern="^rediss?://")
     """The queue of runs."""
     runs: int = Field(8, ge=1)
     """Runs handed to the workers at once: at least the sum of their `resources.workers`."""

@@ -1,6 +1,6 @@
 """Every stored table, found in the modules that declare them."""
 
-import importlib.util
+import importlib
 
 from pt_pipeline.tables.schema import Table
 
@@ -9,7 +9,6 @@ STAGES = ("raw", "freshness", "calibration", "chains", "graph", "survey", "model
 TABLES: dict[str, Table] = {
     table.name: table
     for stage in STAGES
-    if importlib.util.find_spec(f"pt_pipeline.tables.{stage}")  # TEMP
     for table in vars(importlib.import_module(f"pt_pipeline.tables.{stage}")).values()
     if isinstance(table, Table)
 }

@@ -1,0 +1,183 @@
+"""The assets, the sensor and the schedule, in real Dagster."""
+
+import subprocess
+import sys
+import time
+from datetime import date, datetime
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+import dagster as dg
+import pytest
+
+from pt_pipeline import Project
+from pt_pipeline.orchestration import runs
+from pt_pipeline.orchestration.automation import is_held_back
+from pt_pipeline.orchestration.definitions import definitions_of
+from pt_pipeline.orchestration.partitions import partitions_by_period
+from pt_pipeline.settings import Settings
+from pt_pipeline.store.failures import Failure
+from pt_pipeline.store.locks import lock
+from pt_pipeline.tables.catalogue import TABLES
+from pt_pipeline_tests.projects import SETTINGS, land_rides, new_project, query, update
+
+SPINE = [
+    "deliveries",
+    "raw_afc",
+    "calibrated_stages",
+    "travel_chains",
+    "indicators",
+    "survey_join",
+    "commuter_model",
+    "rider_segments",
+    "report",
+]
+
+
+@pytest.fixture
+def instance():
+    with dg.DagsterInstance.ephemeral() as instance:
+        yield instance
+
+
+def materialize(root, job, partition=None, **options):
+    job = definitions_of(root).resolve_job_def(job)
+    return job.execute_in_process(partition_key=partition, raise_on_error=False, **options)
+
+
+def tick(root, instance):
+    definitions = definitions_of(root)
+    context = dg.build_sensor_context(instance=instance, definitions=definitions)
+    return definitions.resolve_sensor_def("keep_up_to_date").evaluate_tick(context)
+
+
+def test_each_table_is_an_asset_with_a_description_a_schema_and_checks(tmp_path):
+    definitions = definitions_of(new_project(tmp_path))
+    dg.Definitions.validate_loadable(definitions)
+    graph = definitions.resolve_asset_graph()
+
+    assert {node.key.to_user_string() for node in graph.asset_nodes} == set(TABLES)
+    for node in graph.asset_nodes:
+        assert node.description and node.metadata["dagster/column_schema"].columns
+        assert {check.name for check in node.check_keys} in ({"blocking"}, {"blocking", "warning"})
+    for upstream, downstream in pairwise(SPINE):
+        assert dg.AssetKey(upstream) in graph.get_ancestor_asset_keys(dg.AssetKey(downstream))
+
+
+def test_loading_the_definitions_imports_no_heavy_library():
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", "import sys, pt_pipeline.definitions; print(*sys.modules)"], text=True
+    )
+    assert not {"torch", "sklearn", "numba", "great_expectations", "altair", "pandas"} & set(loaded.split())
+
+
+def test_partitions_cover_a_first_part_month_and_the_month_in_progress():
+    settings = Settings(timezone="America/Santiago", start_date=date(2019, 5, 20))
+    partitions = partitions_by_period(settings)
+    assert partitions["day"].get_last_partition_key() == str(settings.today)
+    assert partitions["month"].get_first_partition_key() == "2019-05-01"
+    assert partitions["month"].get_last_partition_key() == str(settings.today.replace(day=1))
+
+
+def test_one_day_of_a_new_project_just_works_and_so_does_an_empty_day(tmp_path):
+    land_rides(new_project(tmp_path), "may.csv", "05-06", "05-07")
+
+    for day, chains in (("2019-05-06", 24), ("2019-05-20", 0)):
+        result = materialize(tmp_path, "build_day", day)
+        assert result.success
+        [event] = result.asset_materializations_for_node("travel_chains")
+        assert event.metadata["dagster/row_count"].value == chains
+        assert all(check.passed for check in result.get_asset_check_evaluations())
+    assert query(tmp_path, "select count(*), count(distance_m) from travel_chains") == [(24, 24)]
+
+
+def test_an_asset_refuses_to_run_before_what_it_reads(tmp_path):
+    land_rides(new_project(tmp_path), "may.csv", "05-06")
+    result = materialize(tmp_path, "build_day", "2019-05-06", asset_selection=[dg.AssetKey("travel_chains")])
+    assert "Materialize that first" in result.failure_data_for_node("travel_chains").error.message
+    assert query(tmp_path, "from travel_chains") == []
+
+
+def test_a_failed_check_is_shown_and_nothing_is_published(tmp_path):
+    land_rides(new_project(tmp_path), "may.csv", "05-06", riders=range(2000))
+    (tmp_path / "landing/network/stops.csv").write_text("stop_id,lat,lon\nA,39.9,116.3\nB,39.95,116.4\n")
+
+    result = materialize(tmp_path, "build_day", "2019-05-06")
+
+    assert not result.success
+    [check] = [c for c in result.get_asset_check_evaluations() if not c.passed and c.check_name == "blocking"]
+    assert check.asset_key == dg.AssetKey("calibrated_stages")
+    assert check.description.startswith("Not published")
+    assert query(tmp_path, "from calibrated_stages") == []
+
+
+def test_the_sensor_waits_for_a_file_to_settle_then_asks_for_its_day(built, instance):
+    land_rides(built, "late.csv", "05-09")
+    (built / "pipeline.toml").write_text(SETTINGS + "[sensor]\nquiet_seconds = 0")
+
+    [request] = tick(built, instance).run_requests
+    assert materialize(
+        built, request.job_name, asset_selection=request.asset_selection, tags=request.tags
+    ).success
+    land_rides(built, "arriving.csv", "05-10")
+    (built / "pipeline.toml").write_text(SETTINGS + "[sensor]\nquiet_seconds = 3600")
+    for _ in range(2):
+        requests = tick(built, instance).run_requests
+        for request in requests:
+            if request.job_name == "build_project":
+                materialize(
+                    built, request.job_name, asset_selection=request.asset_selection, tags=request.tags
+                )
+    requests = tick(built, instance).run_requests
+    assert [(request.job_name, request.partition_key) for request in requests] == [
+        ("build_day", "2019-05-09")
+    ]
+
+
+def test_the_sensor_rests_when_all_is_current_and_names_a_wrong_setting(built, instance):
+    assert tick(built, instance).skip_message == "Up to date."
+    definitions = definitions_of(built)
+    (built / "pipeline.toml").write_text(SETTINGS + "contry = 'CN'")
+    context = dg.build_sensor_context(instance=instance, definitions=definitions)
+    assert (
+        "contry is not a setting" in definitions.resolve_sensor_def("keep_up_to_date")(context).skip_message
+    )
+
+
+def test_a_run_without_its_lock_is_marked_failed(built, instance, monkeypatch):
+    monkeypatch.setitem(runs.SECONDS_TO_LOCK, dg.DagsterRunStatus.STARTED, 0)
+    project = Project(built)
+    run = instance.add_run(dg.DagsterRun("build_day", status=dg.DagsterRunStatus.STARTED))
+
+    with lock(project.store, f"run.{run.run_id}"):
+        assert tick(built, instance).skip_message == "Waiting for the runs in progress."
+    assert tick(built, instance).skip_message == "Up to date."
+    assert instance.get_run_by_id(run.run_id).is_failure
+
+
+@pytest.mark.parametrize(
+    ("failure", "minutes_ago", "is_held"),
+    [
+        ({"is_in_the_data": True}, 10_000, True),
+        ({"attempts": 1}, 0, False),
+        ({"attempts": 3}, 3, True),
+        ({"attempts": 3}, 5, False),
+    ],
+)
+def test_bad_data_waits_for_a_change_and_crashes_back_off(failure, minutes_ago, is_held):
+    assert is_held_back(Failure(fingerprint="", at=time.time() - 60 * minutes_ago, **failure)) == is_held
+
+
+def test_the_schedule_closes_last_month(built, instance):
+    definitions = definitions_of(built)
+    schedule = definitions.resolve_schedule_def("close_month")
+
+    def close(month):
+        noon = datetime(2019, month, 2, 12, tzinfo=ZoneInfo("Asia/Shanghai"))
+        return schedule(dg.build_schedule_context(instance, noon))
+
+    assert close(5).skip_message == "April 2019 has no data."
+    request = close(6)
+    assert (request.partition_key, request.asset_selection) == ("2019-05-01", [dg.AssetKey("report")])
+    assert materialize(built, "build_month", "2019-05-01", asset_selection=request.asset_selection).success
+    assert update(built) == []

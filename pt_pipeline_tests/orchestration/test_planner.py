@@ -1,0 +1,100 @@
+"""A change rebuilds what depends on it, and nothing else."""
+
+from datetime import date
+
+from pt_pipeline import Project
+from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline_tests.projects import SETTINGS, days_in, land_rides, new_project, query, results, update
+
+
+def forget(root, path):
+    Deliveries(root, Project(root).settings).forget(path)
+
+
+def test_a_current_project_has_nothing_to_do(built):
+    assert update(built) == []
+
+
+def test_a_late_file_rebuilds_its_day_and_month_and_forgetting_it_undoes_that(built):
+    before = results(built)
+
+    late = land_rides(built, "late.csv", "06-03", riders=[50])
+    ran = update(built)
+    assert days_in(ran) == {"2019-06-03"}
+    assert "report.2019-06-01" in ran
+    assert not [name for name in ran if "2019-05" in name]
+    assert query(built, "select count(*) from travel_chains") == [(3 * 24 + 2,)]
+
+    late.unlink()
+    assert update(built) == ["deliveries"]
+
+    forget(built, late)
+    update(built)
+    assert results(built) == before
+
+
+def test_forgetting_a_months_only_file_leaves_nothing_of_the_month(built):
+    forget(built, built / "landing/afc/june.csv")
+    update(built)
+    assert query(built, "select month from commuter_share") == [(date(2019, 5, 1),)]
+    assert query(built, "select max(service_date) from raw_afc") == [(date(2019, 5, 7),)]
+    assert [report.name for report in (built / "reports").iterdir()] == ["2019-05.html"]
+
+
+def test_a_changed_setting_rebuilds_only_what_depends_on_it(built):
+    (built / "pipeline.toml").write_text(SETTINGS + "[resources]\nmemory_gb = 3")
+    assert update(built) == []
+
+    (built / "pipeline.toml").write_text(SETTINGS + "[chains]\nreturn_radius_m = 0")
+    steps = {name.partition(".")[0] for name in update(built)}
+    assert {"travel_chains", "report"} <= steps
+    assert not steps & {"deliveries", "raw_afc", "stops", "calibrated_stages"}
+
+
+def test_a_deleted_report_is_written_again(built):
+    (built / "reports/2019-05.html").unlink()
+    assert update(built) == ["report.2019-05-01"]
+
+
+def test_dates_limit_a_run_and_the_rest_follows_later(built, tmp_path):
+    root = new_project(tmp_path / "backfill")
+    (root / "rider.key").write_text((built / "rider.key").read_text())
+    land_rides(root, "may.csv", "05-06", "05-07")
+    land_rides(root, "june.csv", "06-03")
+
+    assert days_in(update(root, first=date(2019, 6, 1))) == {"2019-06-03"}
+    assert days_in(update(root)) == {"2019-05-06", "2019-05-07"}
+    assert results(root) == results(built)
+
+
+def test_the_model_rests_on_the_surveyed_month_alone(built):
+    (built / "landing/survey/wave.csv").write_text(
+        "card_id,is_commuter,survey_date\n900000000001,yes,2019-05-20\n"
+    )
+    assert days_in(update(built)) == set()
+
+    land_rides(built, "late_june.csv", "06-04")
+    assert "survey_join" not in update(built)
+    land_rides(built, "late_may.csv", "05-08")
+    assert "survey_join" in update(built)
+
+
+def test_a_blocked_day_keeps_its_last_good_data_and_the_month_says_so(built):
+    wrong = land_rides(built, "wrong.csv", "05-07", riders=range(100, 2100), to="No such stop")
+    wrong.write_text(wrong.read_text().replace("Home", "Nor this"))
+
+    update(built)
+
+    planner = Planner(Project(built))
+    failed = [task for task in planner.tasks() if planner.state(task) == "failed"]
+    assert [task.name for task in failed] == ["calibrated_stages.2019-05-07"]
+    assert "No such stop" in planner.failure(failed[0]).reason
+    assert query(built, "select count(*) from travel_chains where service_date = '2019-05-07'") == [(24,)]
+    [(note,)] = query(built, "select note from service_days where service_date = '2019-05-07'")
+    assert "calibrated_stages" in note
+    assert update(built) == []
+
+    forget(built, wrong)
+    assert days_in(update(built)) == {"2019-05-07"}
+    assert query(built, "select note from service_days where service_date = '2019-05-07'") == [(None,)]

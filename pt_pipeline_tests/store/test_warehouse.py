@@ -1,0 +1,80 @@
+import shutil
+import subprocess
+import sys
+from datetime import date
+
+import duckdb
+import pytest
+
+from pt_pipeline import Project
+from pt_pipeline.store.warehouse import prepare_store
+from pt_pipeline.tables.catalogue import TABLES
+from pt_pipeline.tables.chains import TRAVEL_CHAINS
+from pt_pipeline_tests.projects import land_rides, new_project, update
+
+HOLD_OPEN = """
+import duckdb, sys
+db = duckdb.connect(sys.argv[1])
+for _ in sys.stdin:
+    print(db.sql("select count(*) from travel_chains").fetchall()[0][0], flush=True)
+"""
+
+
+@pytest.fixture
+def root(tmp_path):
+    root = new_project(tmp_path / "Jo's city [2019] a=b")
+    land_rides(root, "may.csv", "05-06")
+    prepare_store(Project(root).store)
+    return root
+
+
+def in_warehouse(root, sql):
+    with duckdb.connect(root / "warehouse.duckdb") as db:
+        return db.execute(sql).fetchall()
+
+
+def test_every_table_opens_before_anything_is_built(root):
+    for name, table in TABLES.items():
+        columns = [column for column, *_ in in_warehouse(root, f"describe {name}")]
+        assert columns == [column.name for column in table.columns]
+
+
+def test_an_analyst_can_hold_it_open_through_a_run(root):
+    command = [sys.executable, "-c", HOLD_OPEN, root / "warehouse.duckdb"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as analyst:
+
+        def chains():
+            print(file=analyst.stdin, flush=True)
+            return int(analyst.stdout.readline())
+
+        assert chains() == 0
+        shutil.rmtree(root / "store/v1/.warehouse")  # as after an upgrade, so that the views want refreshing
+        prepare_store(Project(root).store)
+        update(root)
+        assert chains() == 24
+
+
+def test_a_moved_project_works_and_keeps_the_analysts_tables(root, tmp_path):
+    update(root)
+    in_warehouse(root, "create table mine as select 7; drop view stops; create table stops as select 8")
+
+    moved = root.rename(tmp_path / "moved")
+    prepare_store(Project(moved).store)
+
+    assert update(moved) == []
+    assert in_warehouse(moved, "select count(*) from travel_chains") == [(24,)]
+    assert in_warehouse(moved, "from mine, stops") == [(7, 8)]
+
+
+def test_a_partition_carries_its_own_stamp_and_a_damaged_one_is_rebuilt(root):
+    update(root)
+    store, day = Project(root).store, date(2019, 5, 6)
+    path, stamp = store.path(TRAVEL_CHAINS, day), store.stamp(TRAVEL_CHAINS, day)
+    assert path.stat().st_mode & 0o222 == 0
+
+    path.with_name("stamp.json").write_text("[")
+    assert store.stamp(TRAVEL_CHAINS, day) == stamp
+
+    path.unlink()
+    path.write_text("not a database")
+    assert update(root) == ["travel_chains.2019-05-06"]
