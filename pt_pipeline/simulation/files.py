@@ -36,7 +36,7 @@ class Simulation:
         _claim(root, scenario)
         self._root, self._scenario, self._city = root, scenario, City(scenario)
         network = self._city.network
-        with open_writer(self._root, self._scenario.start) as writer:
+        with open_writer(root, scenario.start) as writer:
             writer.copy("stops", "landing/network/stops.csv", [_stops(network)])
             writer.copy("route_stops", "landing/network/route_stops.csv", _route_stops(network))
             riders = (_true_riders(network, riders) for riders in self._city.groups)
