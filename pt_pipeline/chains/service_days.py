@@ -1,10 +1,9 @@
 """Telling complete days from those delivered in part, which would make regular riders look irregular."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,9 +20,8 @@ CHANCE_DEVIATIONS = 4  # a shortfall of fewer standard deviations is only a smal
 MIN_MODE_DAYS = 3  # a mode that ran on fewer days served an event, and is not missed on the others
 
 
-@dataclass(frozen=True)
-class Fault:
-    service_date: date
+class Fault(NamedTuple):
+    service_date: Hashable
     fault: str
     note: str
 
@@ -37,7 +35,7 @@ def judge_days(
     volumes["kind"] = volumes.service_date.map(days.kind)
     days["chains"] = volumes.groupby("service_date").chains.sum().reindex(days.index, fill_value=0)
 
-    faults = pd.DataFrame(_faults(volumes, settings), columns=["service_date", "fault", "note"])
+    faults = pd.DataFrame(_faults(volumes, settings), columns=list(Fault._fields))
     days = days.join(faults.drop_duplicates("service_date").set_index("service_date"))
     days["status"] = np.select([days.chains == 0, days.fault.notna()], ["missing", "partial"], "complete")
 
@@ -53,49 +51,44 @@ def judge_days(
 def _faults(volumes: pd.DataFrame, settings: CalendarSettings) -> Iterator[Fault]:
     """Each fault of each day that has rides, the most telling first."""
     totals = volumes.groupby("service_date").rides.sum()
-    strays = _short_days(totals, totals.max(), settings.stray_share)
+    strays = totals[_is_short(totals, totals.max(), settings.stray_share)]
     for day, rides in strays.items():
         yield Fault(day, "stray_rows", f"Only {rides:,} rides, against {totals.max():,} on the busiest day.")
 
-    volumes = volumes[~volumes.service_date.isin(strays)]
+    volumes = volumes[~volumes.service_date.isin(strays.index)]
     mode_days = volumes.groupby("mode").service_date.nunique()
-    regular_modes = set(mode_days.index[mode_days >= MIN_MODE_DAYS])
+    regular_modes = mode_days.index[mode_days >= MIN_MODE_DAYS]
     for kind, like_days in volumes.groupby("kind"):
         yield from _faults_among(like_days, str(kind), regular_modes, settings)
 
 
 def _faults_among(
-    like_days: pd.DataFrame, kind: str, regular_modes: set[str], settings: CalendarSettings
+    like_days: pd.DataFrame, kind: str, regular_modes: pd.Index, settings: CalendarSettings
 ) -> Iterator[Fault]:
-    totals = like_days.groupby("service_date").rides.sum()
+    totals = like_days.groupby("service_date").rides.sum().to_frame()
     usual_total = totals.quantile(USUAL_QUANTILE)
+    hours = _rides_by(like_days, "hours").add_prefix("rides ")
+    modes = _rides_by(like_days, "mode").filter(regular_modes).add_suffix(" rides")
+    # Only from the days on which a mode ran, since it may have been gone for most of the month.
+    usual_modes = modes[modes >= settings.stray_share * modes.max()].quantile(USUAL_QUANTILE)
+    # A day that is small throughout lacks no hours in particular.
+    size = (totals.rides / usual_total.rides).clip(upper=1)
 
-    def shortfalls(fault: str, what: str, rides: pd.Series, usual: float, share: float) -> Iterator[Fault]:
-        if usual >= settings.minor_share * usual_total:
-            for day, few in _short_days(rides, usual, share).items():
-                yield Fault(day, fault, f"Only {few:,} {what}, against {usual:,.0f} on a usual {kind}.")
-
-    by_mode = _rides_by(like_days, "mode")
-    modes = {mode: rides for mode, rides in by_mode.items() if mode in regular_modes}
-    # A mode's usual volume comes from the days on which it ran: it may have been gone for most of the month.
-    usual = {
-        m: rides[rides >= settings.stray_share * rides.max()].quantile(USUAL_QUANTILE)
-        for m, rides in modes.items()
-    }
-    for mode, rides in modes.items():
-        yield from shortfalls("mode_short", f"{mode} rides", rides, usual[mode], settings.stray_share)
-    for hours, rides in _rides_by(like_days, "hours").items():
-        usual_rides = rides.quantile(USUAL_QUANTILE)
-        yield from shortfalls("hours_short", f"rides {hours}", rides, usual_rides, settings.min_hours_share)
-    yield from shortfalls("day_short", "rides", totals, usual_total, settings.min_volume_share)
-    for mode, rides in modes.items():
-        yield from shortfalls("mode_short", f"{mode} rides", rides, usual[mode], settings.min_volume_share)
+    for fault, volumes, usual, share in [
+        ("mode_short", modes, usual_modes, settings.stray_share),
+        ("hours_short", hours, hours.quantile(USUAL_QUANTILE), settings.min_hours_share * size),
+        ("day_short", totals, usual_total, settings.min_volume_share),
+        ("mode_short", modes, usual_modes, settings.min_volume_share),
+    ]:
+        for what, expected in usual[usual >= settings.minor_share * usual_total.rides].items():
+            for day, rides in volumes[what][_is_short(volumes[what], expected, share)].items():
+                yield Fault(day, fault, f"Only {rides:,} {what}, against {expected:,.0f} on a usual {kind}.")
 
 
 def _rides_by(volumes: pd.DataFrame, column: str) -> pd.DataFrame:
     return volumes.pivot_table("rides", "service_date", column, aggfunc="sum", fill_value=0)
 
 
-def _short_days(rides: pd.Series, usual: float, share: float) -> dict[Any, int]:
-    """The days with less than `share` of the usual rides, beyond what chance explains."""
-    return rides[(rides < share * usual) & (usual - rides > CHANCE_DEVIATIONS * np.sqrt(usual))].to_dict()
+def _is_short(rides: pd.Series, usual: float, share: float | pd.Series) -> pd.Series:
+    """Less than `share` of the usual rides, and by more than chance explains."""
+    return (rides < share * usual) & (usual - rides > CHANCE_DEVIATIONS * np.sqrt(usual))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Groups, Ints, changes, pick, ratio, take
+from pt_pipeline.chains.arrays import UNKNOWN, Floats, Groups, Ints, changes, pick, ratio, take
 from pt_pipeline.chains.rider_batches import Columns
 from pt_pipeline.graph.journeys import HOUR
 from pt_pipeline.graph.rider_months import RiderMonths
@@ -94,7 +94,7 @@ def tpf(month: RiderMonths) -> Floats:
 @indicator
 def tse(month: RiderMonths) -> Floats:
     places = month.places
-    visited = np.zeros((len(places.number) + 1, len(month.days.weight)), bool)  # the last row is UNKNOWN's
+    visited = np.zeros((places.count + 1, len(month.days.weight)), bool)  # the last row is UNKNOWN's
     visited[places.origin, month.journeys.day] = visited[places.destination, month.journeys.day] = True
     visits = visited[:UNKNOWN].sum(axis=1)
     return places.riders.mean(np.log2(places.riders.sum(visits)[places.riders.of_row] / visits), visits)
@@ -105,13 +105,24 @@ def tse(month: RiderMonths) -> Floats:
 
 @indicator
 def anchor_day_rate(month: RiderMonths) -> Floats:
-    return _day_rate(month, month.stays.is_at_anchor)
+    stays = month.stays
+    return _share_of_month(month, stays.riders.sum(month.days.weight[stays.day] * stays.is_at_anchor))
 
 
 @indicator
 def away_day_rate(month: RiderMonths) -> Floats:
     stays = month.stays
-    return _day_rate(month, changes(stays.riders.of_row) | changes(stays.day))
+    is_days_first = changes(stays.riders.of_row) | changes(stays.day)
+    return _share_of_month(month, stays.riders.sum(month.days.weight[stays.day] * is_days_first))
+
+
+@indicator
+def one_way_day_rate(month: RiderMonths) -> Floats:
+    """Those who get a lift to work, or home, show no stay there: only the same lone journey, day after day."""
+    days, pairs = month.journeys.rider_days, month.pairs
+    lone = days.first[days.size == 1]
+    one_way_days = pairs[lone].sum(month.weight[lone])
+    return _share_of_month(month, pick(one_way_days, month.riders[pairs.first].best(one_way_days), 0))
 
 
 @indicator
@@ -138,8 +149,5 @@ def known_end_share(month: RiderMonths) -> Floats:
     return month.riders.mean(month.journeys.known_ends / 2)
 
 
-def _day_rate(month: RiderMonths, counted: Flags) -> Floats:
-    """The share of the month's days that the counted stays stand for. No two may share a rider and day."""
-    weight, stays = month.days.weight, month.stays
-    days = stays.riders.sum(weight[stays.day] * counted)
-    return np.minimum(ratio(days, np.asarray(weight.sum())), 1)  # rounding could pass 1
+def _share_of_month(month: RiderMonths, days: Floats) -> Floats:
+    return np.minimum(ratio(days, month.days.weight.sum()), 1)  # rounding could pass 1

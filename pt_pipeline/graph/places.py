@@ -18,6 +18,7 @@ class Places:
         rider, stop = rider[used.first], stop[used.first]
         places = cluster(rider, journeys.stops.points[stop], diameter_m)
 
+        self.count = places.count
         self.riders = Groups(rider[places.first], journeys.riders.count)
         self.stops = places.size
         self.busiest_stop = stop[places.best(used.size)]

@@ -4,7 +4,7 @@ from pt_pipeline.chains.arrays import UNKNOWN, Groups, pick
 from pt_pipeline.graph.journeys import Days, Journeys
 from pt_pipeline.graph.paths import find_paths
 from pt_pipeline.graph.places import Places
-from pt_pipeline.graph.stays import Stays
+from pt_pipeline.graph.stays import Pauses, Stays
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 
 
@@ -17,7 +17,7 @@ class RiderMonths:
         self.days = days
         self.journeys = journeys
         self.places = places = Places(journeys, graph.place_diameter_m)
-        self.stays = Stays(journeys, places, graph.place_diameter_m, indicators)
+        self.stays = Stays(Pauses(journeys, places, walk_m=graph.place_diameter_m), places, indicators)
 
         self.weight = days.weight[journeys.day]
         self.origin = pick(places.number, places.origin, UNKNOWN)

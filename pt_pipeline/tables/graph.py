@@ -11,6 +11,7 @@ EXTENDED_FEATURES = (
     "rc",
     "anchor_day_rate",
     "away_day_rate",
+    "one_way_day_rate",
     "anchor_stay_hours",
     "working_day_share",
     "first_departure_spread_hours",
@@ -94,6 +95,7 @@ INDICATORS = Table(
         Column("tse", "DOUBLE", "Entropy of (place, day) visits over places, in bits.", low=0),
         share("anchor_day_rate", "Share of complete days with a long stay at the anchor."),
         share("away_day_rate", "Share of complete days with a long stay anywhere but home."),
+        share("one_way_day_rate", "Share of complete days whose only chain is on the commonest such pair."),
         Column("anchor_stay_hours", "DOUBLE", "The median day's stay at the anchor; 0 with none.", low=0),
         share("working_day_share", "Share of chains made on working days."),
         Column(

@@ -17,7 +17,8 @@ def judge(db, delivered="true", riders=200, failed=()):
             make_date(2019, 5, day) as service_date,
             service_date + to_hours(hour) as depart_time,
             case when rider % 100 = 1 then 'ferry' when rider % 5 = 0 then 'metro' else 'bus' end as modes
-        from range(1, 32) as days (day), range({riders}) as riders (rider), unnest([8, 13, 18]) as hours (hour)
+        from range(1, 32) as days (day), range({riders}) as riders (rider),
+            unnest([8, 13, 18]) as hours (hour)
         where rider < {riders} * case isodow(service_date) when 6 then 0.6 when 7 then 0.3 else 1 end
             and ({delivered})
     """)
@@ -41,6 +42,7 @@ def test_quiet_weekends_are_complete(db):
     [
         ("rider = 0", "stray_rows", "Only 3 rides, against 600 on the busiest day."),
         ("rider < 100", "day_short", "Only 300 rides, against 600 on a usual working day."),
+        ("rider < 40", "day_short", "Only 120 rides, against 600 on a usual working day."),
         ("hour < 15", "hours_short", "Only 0 rides from 18:00 to 21:00, against 200 on a usual working day."),
         ("modes <> 'metro'", "mode_short", "Only 0 metro rides, against 120 on a usual working day."),
         (

@@ -33,6 +33,7 @@ def test_a_hand_worked_rider(rider):
             "tse": -sum(n / 9 * math.log2(n / 9) for n in visits),
             "anchor_day_rate": 3 / 31,
             "away_day_rate": 3 / 31,
+            "one_way_day_rate": 0,
             "anchor_stay_hours": 9,
             "working_day_share": 6 / 8,
             "first_departure_spread_hours": 1,
@@ -69,6 +70,11 @@ def test_a_rider_without_places_has_counts_but_no_ratios(rider):
     found = rider(on([1, 2], ("? 08:00",), ("? 17:00",)))
     assert values(found) == {"atd": 2, "ant": 4, "odcn": 0, "rc": None, "dtc": 2, "tpf": 0, "tse": None}
     assert (found.home_stop, found.known_end_share) == (None, 0)
+
+
+def test_one_way_days_count_on_the_commonest_pair(rider):
+    lifts_home = on([1, 2, 3], ("A 07:30", "C 08:00"))
+    assert rider([*lifts_home, chain(4, "B 11:00", "A 11:20"), *commute([6])]).one_way_day_rate == 3 / 31
 
 
 def test_path_fixity_is_unknown_where_paths_cannot_be_told_apart(rider):

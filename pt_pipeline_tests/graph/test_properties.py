@@ -19,7 +19,7 @@ from pt_pipeline.tables.graph import PAPER_FEATURES
 from pt_pipeline_tests.chains.town import stop
 from pt_pipeline_tests.graph.diaries import MAY, WEEKDAYS, chain
 
-# Random reals rather than Hypothesis's round numbers: SciPy breaks ties between equal distances in its own way.
+# Random reals rather than Hypothesis's round numbers, because SciPy breaks ties in its own way.
 seeds = st.integers(0, 2**32)
 
 
