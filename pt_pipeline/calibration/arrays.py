@@ -45,17 +45,32 @@ def metres(a: Record, b: Record) -> float:
     return math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2)
 
 
+@kernel
+def seconds_from(visit: Record, time: float) -> float:
+    return max(visit.arrival - time, time - visit.departure, 0.0)
+
+
 def fetch(rows: DuckDBPyRelation, dtype: np.dtype) -> np.ndarray:
     """Rows without nulls, as records. Fields that the rows lack are zero."""
     return records_of(rows.fetchnumpy(), dtype)
 
 
 def fetch_groups(rows: DuckDBPyRelation, key: str, dtype: np.dtype) -> dict[int, np.ndarray]:
-    """Rows that are sorted by `key`, as the records of each of its values."""
+    """The records of each value of the code `key`. NumPy groups them several times faster than SQL sorts."""
     columns = rows.fetchnumpy()
     keys = columns.pop(key)
-    [starts] = np.nonzero(np.diff(keys, prepend=NONE))
-    return dict(zip(keys[starts].tolist(), np.split(records_of(columns, dtype), starts)[1:], strict=True))
+    order = np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))).astype(np.uint32)
+    records, counts = records_of(columns, dtype).take(order), np.bincount(keys)
+    groups = np.split(records, counts.cumsum())
+    return {code: groups[code] for code in np.flatnonzero(counts).tolist()}
+
+
+def in_time_order(records: np.ndarray) -> np.ndarray:
+    """Sorted by time, and by their other fields where times are equal."""
+    order = np.argsort(records["time"])
+    if not np.diff(records["time"][order]).all():
+        order = np.lexsort([records[name] for name in reversed(records.dtype.names or ())])
+    return records.take(order)
 
 
 def records_of(columns: dict[str, Any], dtype: np.dtype) -> np.ndarray:

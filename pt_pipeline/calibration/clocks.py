@@ -35,7 +35,8 @@ BLUR_S = 10.0
 """How far a visit's ends may be out."""
 QUEUE_S = 20.0
 """Taps this close together are one piece of evidence."""
-LAYOVER_S = 120.0
+LAYOVER_S, HALT_S = 120.0, 360.0
+"""Past this long at a stop, or between two, a tap is neither likelier nor less likely than chance."""
 SEEN_S = 45.0
 """A visit further than this from any fix is too vague to time a clock by."""
 
@@ -48,78 +49,54 @@ def read_clock(
     if not (len(taps) and len(visits) and settings.max_clock_error_minutes):
         return len(taps), np.nan, np.nan, UNVERIFIED, rounding
 
-    steps = math.ceil((60 * settings.max_clock_error_minutes + TOLERANCE_S) / STEP_S)
+    tolerance = TOLERANCE_S + rounding
+    steps = math.ceil((60 * settings.max_clock_error_minutes + tolerance) / STEP_S)
     errors = STEP_S * np.arange(-steps, steps + 1)
     fit = _log_likelihoods(taps, visits, stops, steps, rounding)[::-1].astype(float)
-    is_right = abs(errors) <= TOLERANCE_S
+    is_right = abs(errors) <= tolerance
     prior = PRIOR_RIGHT * is_right / is_right.sum() + PRIOR_WRONG / len(errors)
     scale = max(fit.max(), 0)
     odds, unrelated = prior * np.exp(fit - scale), PRIOR_UNRELATED * math.exp(-scale)
     chance = odds / (odds.sum() + unrelated)
 
-    near_best = abs(errors - errors[np.argmax(fit + np.log(prior))]) <= TOLERANCE_S
+    near_best = abs(errors - errors[np.argmax(fit + np.log(prior))]) <= tolerance
     weights = np.exp(fit[near_best] - fit[near_best].max())
     error, confidence = round(errors[near_best] @ weights / weights.sum()), chance[near_best].sum()
     if confidence >= settings.min_clock_confidence:
-        verdict = CORRECTED if abs(error) > TOLERANCE_S else RIGHT
+        verdict = CORRECTED if abs(error) > tolerance else RIGHT
     else:
-        verdict = DOUBTFUL if chance[abs(errors) > 2 * TOLERANCE_S].sum() > 0.5 else UNVERIFIED
+        verdict = DOUBTFUL if chance[abs(errors) > 2 * tolerance].sum() > 0.5 else UNVERIFIED
     return len(taps), error, confidence, verdict, rounding
 
 
-@kernel
 def _log_likelihoods(
     taps: np.ndarray, visits: np.ndarray, stops: np.ndarray, steps: int, rounding: float
 ) -> np.ndarray:
     """For each shift of the taps, from `steps` back to as many on: how much better than chance they fit."""
-    blur, span = BLUR_S + rounding, steps * STEP_S
-    origin = min(taps[0].time, visits[0].arrival) - span - 2 * blur
-    end = max(taps[-1].time, visits[-1].departure) + span + 2 * blur
-    at_any_stop = _timeline(visits, origin, int((end - origin) / STEP_S) + 2, blur)
-
-    fit, stray = np.zeros(2 * steps + 1, np.float32), math.log(STRAY_SHARE)
-    queue_start = queue_end = nearest = 0
-    for tap in taps:
-        while taps[queue_start].time < tap.time - QUEUE_S:
-            queue_start += 1
-        while queue_end < len(taps) and taps[queue_end].time <= tap.time + QUEUE_S:
-            queue_end += 1
-        weight, earliest = np.float32(1 / (queue_end - queue_start)), tap.time + rounding - span
-
-        # A tap that names its stop fits only the visits to that stop, which says far more.
-        is_named = False
-        while nearest < len(visits) and visits[nearest].departure < earliest:
-            nearest += 1
-        for i in range(nearest, len(visits) if tap.stop != NONE else 0):
-            visit = visits[i]
-            if visit.arrival > earliest + 2 * span:
-                break
-            if visit.blind <= SEEN_S and serves(stops, visit.stop, tap.stop):
-                gain = math.log(1 + 2 * span / (visit.departure - visit.arrival + blur) / STRAY_SHARE)
-                _add_visit(fit, earliest, visit.arrival, visit.departure, blur, weight * gain)
-                is_named = True
-
-        if is_named:
-            for shift in range(len(fit)):
-                fit[shift] += weight * stray
-        else:
-            window = at_any_stop[round((earliest - origin) / STEP_S) :]
-            for shift in range(len(fit)):
-                fit[shift] += weight * window[shift]
-    return fit
+    margin = steps * STEP_S + 120
+    origin = min(taps["time"][0], visits["arrival"][0]) - margin
+    end = max(taps["time"][-1], visits["departure"][-1]) + margin
+    timeline = _timeline(visits, float(origin), int((end - origin) / STEP_S))
+    if rounding:
+        minute = 60 // STEP_S
+        timeline = np.log(np.convolve(np.exp(timeline), np.full(minute, 1 / minute, np.float32), "same"))
+    return _slide_taps(taps, timeline, float(origin), visits, stops, steps, rounding)
 
 
 @kernel
-def _timeline(visits: np.ndarray, origin: float, length: int, blur: float) -> np.ndarray:
+def _timeline(visits: np.ndarray, origin: float, length: int) -> np.ndarray:
     """The log of how much likelier than chance a tap is at each step of the day; 0 where GPS cannot say."""
     standing = running = 0.0
     for i in range(1, len(visits)):
         if _is_watched(visits[i - 1], visits[i]):
-            dwell = min(visits[i].departure - visits[i].arrival, LAYOVER_S)
-            standing += dwell + blur
-            running += dwell + visits[i].arrival - visits[i - 1].departure
+            dwell, drive = (
+                visits[i].departure - visits[i].arrival,
+                visits[i].arrival - visits[i - 1].departure,
+            )
+            standing += min(dwell, LAYOVER_S) + min(drive, BLUR_S)
+            running += min(dwell, LAYOVER_S) + drive
     stray = math.log(STRAY_SHARE)
-    at_stop = math.log(STRAY_SHARE + (1 - STRAY_SHARE) * max(running / max(standing, 1.0), 1.0))
+    at_stop = math.log(STRAY_SHARE + (1 - STRAY_SHARE) * running / max(standing, 1.0))
 
     timeline = np.zeros(length, np.float32)
     for i in range(1, len(visits)):
@@ -128,22 +105,56 @@ def _timeline(visits: np.ndarray, origin: float, length: int, blur: float) -> np
             start, end = before.departure, min(visit.departure, visit.arrival + LAYOVER_S)
             for step in range(math.ceil((start - origin) / STEP_S), math.ceil((end - origin) / STEP_S)):
                 time = origin + step * STEP_S
-                away = max(min(time - start, visit.arrival - time), 0.0)
-                timeline[step] = at_stop + (stray - at_stop) * min(away / (2 * blur), 1.0) ** 2
+                timeline[step] = stray + (at_stop - stray) * _fade(min(time - start, visit.arrival - time))
     return timeline
 
 
 @kernel
-def _is_watched(before: Record, visit: Record) -> bool:
-    return not math.isnan(visit.hop) and max(before.blind, visit.blind) <= SEEN_S
+def _slide_taps(
+    taps: np.ndarray,
+    timeline: np.ndarray,
+    origin: float,
+    visits: np.ndarray,
+    stops: np.ndarray,
+    steps: int,
+    rounding: float,
+) -> np.ndarray:
+    fit, span = np.zeros(2 * steps + 1, np.float32), 2 * steps * STEP_S
+    stray = np.full(len(fit), math.log(STRAY_SHARE), np.float32)
+    queue_start = queue_end = first_visit = 0
+    for tap in taps:
+        while taps[queue_start].time < tap.time - QUEUE_S:
+            queue_start += 1
+        while queue_end < len(taps) and taps[queue_end].time <= tap.time + QUEUE_S:
+            queue_end += 1
+        weight, earliest = np.float32(1 / (queue_end - queue_start)), tap.time + rounding - span / 2
+        while first_visit < len(visits) and visits[first_visit].departure < earliest:
+            first_visit += 1
+
+        window = timeline[round((earliest - origin) / STEP_S) :]
+        for i in range(first_visit, len(visits)):
+            visit = visits[i]
+            if tap.stop == NONE or visit.arrival > earliest + span:
+                break
+            # A tap that names its stop fits only the visits to that stop, which says far more.
+            if visit.blind <= SEEN_S and serves(stops, visit.stop, tap.stop):
+                start, end = visit.arrival - rounding - earliest, visit.departure + rounding - earliest
+                gain, window = math.log(1 + span / (end - start + BLUR_S) / STRAY_SHARE), stray
+                first, last = int((start - 2 * BLUR_S) / STEP_S), int((end + 2 * BLUR_S) / STEP_S)
+                for shift in range(max(first, 0), min(last + 1, len(fit))):
+                    fit[shift] += weight * gain * _fade(max(start - shift * STEP_S, shift * STEP_S - end))
+        for shift in range(len(fit)):
+            fit[shift] += weight * window[shift]
+    return fit
 
 
 @kernel
-def _add_visit(
-    fit: np.ndarray, origin: float, arrival: float, departure: float, blur: float, gain: float
-) -> None:
-    first, last = int((arrival - 2 * blur - origin) / STEP_S), int((departure + 2 * blur - origin) / STEP_S)
-    for step in range(max(first, 0), min(last + 1, len(fit))):
-        time = origin + step * STEP_S
-        away = max(arrival - time, time - departure, 0.0)
-        fit[step] += gain * (1 - min(away / (2 * blur), 1.0) ** 2)
+def _is_watched(before: Record, visit: Record) -> bool:
+    is_running = not math.isnan(visit.hop) and visit.arrival - before.departure <= HALT_S
+    return is_running and max(before.blind, visit.blind) <= SEEN_S
+
+
+@kernel
+def _fade(seconds_outside: float) -> float:
+    """From 1 during a visit to 0 well outside it."""
+    return 1 - min(max(seconds_outside, 0.0) / (2 * BLUR_S), 1.0) ** 2

@@ -1,4 +1,4 @@
-"""One day's calibration, from its fixes and fare records to its four tables."""
+"""One day's calibration, from its fixes and fare records to its tables."""
 
 from datetime import date
 from functools import partial
@@ -21,6 +21,8 @@ from pt_pipeline.tables.schema import Table
 
 SQL = Path(__file__).with_name("sql")
 BYTES_PER_RIDE = 300
+ENOUGH_ROWS = 50
+"""To tell ids that are spelt differently from a few that are unknown."""
 
 
 class Calibrated(NamedTuple):
@@ -28,22 +30,26 @@ class Calibrated(NamedTuple):
     reader_clocks: DuckDBPyRelation
     calibrated_stages: DuckDBPyRelation
     calibration_audit: DuckDBPyRelation
+    id_matches: DuckDBPyRelation
 
 
 def calibrate_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> Calibrated:
     """Calibrate the connection's `raw_afc` by its `raw_gps`, `stops` and `route_stops`."""
-    if not _has_evidence(db):
-        stages = run_sql(db, SQL / "recorded_stages.sql")
-        return Calibrated(
-            _empty(db, STOP_VISITS), _empty(db, READER_CLOCKS), stages, _empty(db, CALIBRATION_AUDIT)
+    run_sql(db, SQL / "sightings.sql")
+    if _has_evidence(db):
+        _restore_day(db, day, settings)
+        visits = run_sql(db, SQL / "stop_visits.sql")
+        clocks = run_sql(db, SQL / "reader_clocks.sql", verdicts=list(VERDICTS))
+        stages = run_sql(db, SQL / "restored_stages.sql", sources=list(SOURCES))
+        audit = run_sql(db, SQL / "calibration_audit.sql", tests=list(AUDIT_TESTS))
+    else:
+        visits, clocks, audit = (
+            _empty(db, table) for table in (STOP_VISITS, READER_CLOCKS, CALIBRATION_AUDIT)
         )
-
-    _restore_day(db, day, settings)
+        stages = run_sql(db, SQL / "recorded_stages.sql")
+    visits.create_view("visits")
     return Calibrated(
-        run_sql(db, SQL / "stop_visits.sql"),
-        run_sql(db, SQL / "reader_clocks.sql", verdicts=list(VERDICTS)),
-        run_sql(db, SQL / "restored_stages.sql", sources=list(SOURCES)),
-        run_sql(db, SQL / "calibration_audit.sql", tests=list(AUDIT_TESTS)),
+        visits, clocks, stages, audit, run_sql(db, SQL / "id_matches.sql", enough_rows=ENOUGH_ROWS)
     )
 
 
@@ -81,4 +87,6 @@ def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSetting
 
 
 def _empty(db: DuckDBPyConnection, table: Table) -> DuckDBPyRelation:
-    return db.sql(f"select {', '.join(f'null as {column.name}' for column in table.columns)} limit 0")
+    return db.sql(
+        f"select {', '.join(f'null::{column.type} as {column.name}' for column in table.columns)} limit 0"
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import kernel, layout, metres
+from pt_pipeline.calibration.arrays import TOP_SPEED_M_S, in_time_order, kernel, layout, metres
 
 FIX = layout(time="f4", x="f4", y="f4", route="i4")
 
@@ -11,50 +11,54 @@ SPIKE_M = 250.0
 """How far out and back a single fix must go to be doubted."""
 BRISK_M_S = 14.0
 """Faster than a bus averages from a standstill, or out and back."""
+CRAWL_M_S = 2
 
 
 def clean_fixes(fixes: np.ndarray) -> np.ndarray:
     """One vehicle's fixes, in time order, without those that cannot be true."""
-    fixes = fixes[_is_fresh(fixes)]
-    return fixes[_is_steady(fixes)]
+    return _drop_stale(_drop_spikes(in_time_order(fixes)))
 
 
+@kernel
 def cruising_speed(fixes: np.ndarray) -> float:
-    """How fast the vehicle goes between stops, in metres a second."""
-    speeds = np.hypot(np.diff(fixes["x"]), np.diff(fixes["y"])) / np.diff(fixes["time"])
-    moving = np.sort(speeds[speeds > 2])
-    return float(moving[len(moving) * 9 // 10]) if len(moving) else BRISK_M_S
+    """How fast the vehicle goes between stops: the 90th percentile of its speeds, in whole metres a second."""
+    counts, moving = np.zeros(int(TOP_SPEED_M_S), np.int64), 0
+    for i in range(1, len(fixes)):
+        speed = round(metres(fixes[i - 1], fixes[i]) / (fixes[i].time - fixes[i - 1].time))
+        if CRAWL_M_S < speed < len(counts):
+            counts[speed], moving = counts[speed] + 1, moving + 1
+    faster = 0
+    for speed in range(len(counts) - 1, CRAWL_M_S, -1):
+        faster += counts[speed]
+        if faster > moving / 10:
+            return float(speed)
+    return BRISK_M_S
 
 
 @kernel
-def _is_fresh(fixes: np.ndarray) -> np.ndarray:
-    """False for a repeat, and for a position that stays the same while the vehicle drives on."""
-    fresh = np.zeros(len(fixes), np.bool_)
+def _drop_stale(fixes: np.ndarray) -> np.ndarray:
+    """Drop, in place, repeats and positions that stay the same while the vehicle drives on."""
     last = still_since = 0
-    for i in range(len(fixes)):
-        elapsed, moved = fixes[i].time - fixes[last].time, metres(fixes[i], fixes[last])
-        if i > 0 and elapsed < MIN_INTERVAL_S:
+    for fix in fixes[1:]:
+        elapsed, moved = fix.time - fixes[last].time, metres(fix, fixes[last])
+        if elapsed < MIN_INTERVAL_S:
             continue
+        # A standing vehicle repeats its position too. Only a leap afterwards shows that it was moving.
+        last = (still_since if moved > BRISK_M_S * elapsed else last) + 1
+        fixes[last] = fix
         if moved > 0:
-            # A standing vehicle repeats its position too. Only a leap afterwards shows that it was moving.
-            while last > still_since and moved > BRISK_M_S * (fixes[i].time - fixes[last].time):
-                fresh[last] = False
-                last -= 1
-            still_since = i
-        fresh[i], last = True, i
-    return fresh
+            still_since = last
+    return fixes[: last + 1]
 
 
 @kernel
-def _is_steady(fixes: np.ndarray) -> np.ndarray:
-    """False for a fix that leaps away from its neighbours and back."""
-    steady = np.ones(len(fixes), np.bool_)
+def _drop_spikes(fixes: np.ndarray) -> np.ndarray:
+    """Drop, in place, each fix that leaps away from its neighbours and back."""
     last = 0
-    for i in range(1, len(fixes) - 1):
-        before, fix, after = fixes[last], fixes[i], fixes[i + 1]
+    for i in range(1, len(fixes)):
+        before, fix, after = fixes[last], fixes[i], fixes[min(i + 1, len(fixes) - 1)]
         path = metres(before, fix) + metres(fix, after)
-        if path - metres(before, after) > SPIKE_M and path > BRISK_M_S * (after.time - before.time):
-            steady[i] = False
-        else:
-            last = i
-    return steady
+        if path - metres(before, after) <= SPIKE_M or path <= BRISK_M_S * (after.time - before.time):
+            last += 1
+            fixes[last] = fix
+    return fixes[: last + 1]

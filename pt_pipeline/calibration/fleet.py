@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.calibration.arrays import CALL, NONE, append, fetch_groups
+from pt_pipeline.calibration.arrays import CALL, NONE, append, fetch_groups, in_time_order, kernel
 from pt_pipeline.calibration.clocks import CLOCK, CORRECTED, TAP, read_clock
 from pt_pipeline.calibration.fixes import FIX, clean_fixes, cruising_speed
 from pt_pipeline.calibration.grid import Grid
@@ -69,24 +69,19 @@ class _Observer:
 
     def observe(self, fixes: np.ndarray, taps: np.ndarray) -> tuple[np.ndarray, tuple]:
         """One vehicle's visits and clock."""
-        network, fixes = self.network, clean_fixes(fixes)
+        network, settings = self.network, self.settings
+        fixes, taps = clean_fixes(fixes), in_time_order(taps)
         path = follow(fixes, network.slots, network.routes, self.links)
         speed = cruising_speed(fixes)
-        visits = time_trips(fixes, path, network.slots, network.calls, speed, self.settings.stop_radius_m)
+        visits = time_trips(fixes, path, network.slots, network.calls, speed, settings.stop_radius_m)
         visits = self._fill_in(visits, fixes, taps) if len(visits) else self._by_position(fixes)
-        return visits, read_clock(taps, visits, network.stops, self.settings)
+        return visits, read_clock(taps, visits, network.stops, settings)
 
     def _fill_in(self, visits: np.ndarray, fixes: np.ndarray, taps: np.ndarray) -> np.ndarray:
         """Add visits by position wherever the vehicle took fares between trips, and so was in service."""
-        [breaks] = np.nonzero(np.isnan(visits["hop"]))
-        since, until = np.append(-np.inf, visits["departure"]), np.append(visits["arrival"], np.inf)
-        breaks = np.append(breaks, len(visits))
-        margin = 60 * self.settings.max_clock_error_minutes + 60
-        fares = taps["time"].searchsorted(until[breaks] - margin) - taps["time"].searchsorted(
-            since[breaks] + margin
-        )
-        for index in breaks[fares > 0][::-1]:
-            between = fixes[(fixes["time"] > since[index]) & (fixes["time"] < until[index])]
+        margin = 60 * self.settings.max_clock_error_minutes
+        for index, since, until in reversed(_breaks_with_fares(visits, taps, margin)):
+            between = fixes[(fixes["time"] > since) & (fixes["time"] < until)]
             visits = np.insert(visits, index, self._by_position(between))
         return visits
 
@@ -98,6 +93,21 @@ class _Observer:
             self.settings.max_interpolation_seconds,
         )
         return visits_by_position(fixes, self.network.stops, self.nearby, radius, max_blind)
+
+
+@kernel
+def _breaks_with_fares(visits: np.ndarray, taps: np.ndarray, margin: float) -> list[tuple[int, float, float]]:
+    """The breaks between trips that hold a tap however wrong its clock: the next visit, the start, the end."""
+    breaks, tap = [], 0
+    for i in range(len(visits) + 1):
+        if i == len(visits) or np.isnan(visits[i].hop):
+            since = visits[i - 1].departure if i > 0 else -np.inf
+            until = visits[i].arrival if i < len(visits) else np.inf
+            while tap < len(taps) and taps[tap].time <= since + margin:
+                tap += 1
+            if tap < len(taps) and taps[tap].time < until - margin:
+                breaks.append((i, since, until))
+    return breaks
 
 
 def _store(db: DuckDBPyConnection, fleet: Fleet, settings: CalibrationSettings) -> None:

@@ -23,15 +23,15 @@ SEARCH = layout(
     distance="f8",
 )
 
-RIDE_COST = 0.05
-"""Of a metre ridden against a metre walked: enough to prefer the first of two passes."""
+RIDE_COST = 0.1
+"""Of a metre ridden against a metre walked. Nobody rides a kilometre more to save a few steps."""
 MIN_GAIN_M = 150.0
 """A ride must bring its rider this much nearer to where they are next seen."""
 RUNNING_M_S = 2.5
 GRACE_S = 120.0
 """For two readers whose clocks differ a little."""
-BOARDING_S = 10.0
-"""How long before a vehicle leaves its riders typically get on."""
+BOARDING_S = 45.0
+"""Riders get on midway through a visit, or this long before the end of a layover."""
 
 
 @kernel
@@ -47,45 +47,41 @@ def ride_on(
     max_blind: float,
 ) -> None:
     """Complete each ride's `other` end from its `known` one, which lies the opposite `way` along the ride."""
-    stops, _, calls, routes, stop_starts, stop_slots = network
+    stops, routes = network.stops, network.routes
     search = np.empty(1, SEARCH)[0]
     for i, ride in enumerate(rides):
         start, end = known[i], other[i]
-        if start.source in (MISSING, INFERRED) or not math.isnan(ride.distance) and not math.isnan(end.time):
+        is_complete = not (math.isnan(ride.distance) or math.isnan(end.time))
+        if is_complete or not _is_observed(start) or start.stop == end.stop:
             continue
-        search.start_time, search.seconds, search.cost, search.stop = start.time, max_ride, np.inf, NONE
-        if end.source != MISSING:
-            search.goal, search.max_walk = end.stop, 0.0
-        elif ride.is_gated or not _aim(search, start, known[_neighbour(rides, i, way)], way, stops, max_walk):
+        search.goal, search.max_walk, search.start_time, search.seconds = end.stop, 0.0, start.time, max_ride
+        search.cost, search.stop = np.inf, NONE
+        if end.source == MISSING and (
+            ride.is_gated or not _aim(search, start, known[_neighbour(rides, i, way)], way, stops, max_walk)
+        ):
             continue
 
-        # Along the vehicle's own visits if it was seen, and along the route's patterns where those give out.
-        route = routes[ride.route]
-        first, last = route.first, route.last
+        first, last = routes[ride.route].first, routes[ride.route].last
         if start.visit != NONE:
-            ran_out = _ride(search, visits, start.visit, way, stops)
-            slot = visits[start.visit].slot
+            ran_out, slot = _ride(search, visits, start.visit, way, stops), visits[start.visit].slot
             if search.stop != NONE:
                 _arrive(end, start, visits[search.call], way, max_blind)
-            elif ran_out and slot != NONE:
-                _ride(search, calls, slot, way, stops)
-            if slot == NONE and search.stop != NONE:
-                search.goal, search.max_walk, search.cost, search.distance = search.stop, 0.0, np.inf, np.nan
-            elif slot != NONE and (search.stop != NONE or end.source == MISSING):
-                last = NONE
+            elif end.source == MISSING and slot != NONE:
+                # GPS has shown which way the rider went. If it gave out, that pattern alone takes over.
+                first = last = slot if ran_out else NONE
 
-        for stop in (start.stop, start.other_kerb):
-            cost = search.cost
-            for entry in range(stop_starts[stop], stop_starts[stop + 1]) if stop != NONE else range(0):
-                if first <= stop_slots[entry] <= last:
-                    _ride(search, calls, stop_slots[entry], way, stops)
-            if search.cost < cost:
-                start.stop = stop
-
+        if search.stop == NONE:
+            _ride_patterns(search, start, first, last, way, network)
         if search.stop != NONE:
             ride.distance = search.distance
             if end.source == MISSING:
                 end.stop, end.source = search.stop, INFERRED
+
+
+@kernel
+def _is_observed(end: Record) -> bool:
+    """Nothing is inferred from an inference, so the order in which rides are completed does not matter."""
+    return end.source != MISSING and end.source != INFERRED
 
 
 @kernel
@@ -102,7 +98,7 @@ def _neighbour(rides: np.ndarray, i: int, way: int) -> int:
 @kernel
 def _aim(search: Record, start: Record, goal: Record, way: int, stops: np.ndarray, max_walk: float) -> bool:
     """Aim the search at where the rider is next seen, if the ride can have taken them towards it."""
-    if goal.source in (MISSING, INFERRED) or max_walk == 0:
+    if not _is_observed(goal) or max_walk == 0:
         return False
     gain = metres(stops[start.stop], stops[goal.stop]) - MIN_GAIN_M
     search.goal, search.max_walk = goal.stop, min(gain, max_walk)
@@ -110,6 +106,19 @@ def _aim(search: Record, start: Record, goal: Record, way: int, stops: np.ndarra
     if available >= 0:
         search.seconds = min(search.seconds, available + GRACE_S)
     return gain > 0
+
+
+@kernel
+def _ride_patterns(search: Record, start: Record, first: int, last: int, way: int, network: Network) -> None:
+    """Ride from each slot of the start's stop, from `first` to `last`. The way taken settles a doubtful kerb."""
+    for stop in (start.stop, start.other_kerb):
+        if stop != NONE:
+            cost = search.cost
+            for slot in network.stop_slots[network.stop_starts[stop] : network.stop_starts[stop + 1]]:
+                if first <= slot <= last:
+                    _ride(search, network.calls, slot, way, network.stops)
+            if search.cost < cost:
+                start.stop = stop
 
 
 @kernel
@@ -142,4 +151,6 @@ def _arrive(end: Record, start: Record, visit: Record, way: int, max_blind: floa
         if way == FORWARDS:
             end.time = max(round(visit.arrival), start.time)
         else:
-            end.time = min(round(max(visit.arrival, visit.departure - BOARDING_S)), start.time)
+            end.time = min(
+                round(visit.departure - min((visit.departure - visit.arrival) / 2, BOARDING_S)), start.time
+            )

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import KERB_M, NONE, Record, kernel, metres
+from pt_pipeline.calibration.arrays import KERB_M, NONE, Record, kernel, metres, seconds_from
 from pt_pipeline.calibration.clocks import CORRECTED, DOUBTFUL, RIGHT, SEEN_S
 from pt_pipeline.calibration.fleet import Fleet
 from pt_pipeline.calibration.grid import Grid, items_near
-from pt_pipeline.calibration.network import Network, serves
+from pt_pipeline.calibration.network import Network, has_order, serves
 from pt_pipeline.calibration.rides import FORWARDS, GPS, MISSING, RECORDED
 from pt_pipeline.calibration.trips import WAITING_M
 
@@ -30,7 +30,7 @@ def snap_to_stops(rides: np.ndarray, ends: np.ndarray, network: Network, nearby:
         if end.stop != NONE or math.isnan(end.x):
             continue
         route = routes[rides[i].route]
-        any_will_do = rides[i].route == NONE or route.last < route.first
+        any_will_do = rides[i].route == NONE or not has_order(route)
         nearest = second = radius
         low, high = items_near(starts, end)
         for item in range(low, high):
@@ -80,7 +80,7 @@ def match_to_visits(
                 continue
             is_certain = (
                 (clock.verdict == RIGHT or clock.verdict == CORRECTED)
-                and max(visit.blind, _seconds_from(visit, time)) <= SEEN_S / 2
+                and max(visit.blind, seconds_from(visit, time)) <= SEEN_S / 2
                 and end.source == RECORDED
             )
             distance = metres(stops[visit.stop], stops[end.stop])
@@ -146,8 +146,8 @@ def _visit_to(
     best, best_cost = NONE, np.inf
     for way in (FORWARDS, -FORWARDS):
         i = found
-        while low <= i < high and (i == found or _seconds_from(visits[i], time) <= LATE_S):
-            cost = 0.0 if i == found else _seconds_from(visits[i], time)
+        while low <= i < high and (i == found or seconds_from(visits[i], time) <= LATE_S):
+            cost = 0.0 if i == found else seconds_from(visits[i], time)
             if not serves(stops, visits[i].stop, end.stop):
                 is_across = metres(stops[visits[i].stop], stops[end.stop]) <= KERB_M
                 cost += LATE_S * (end.source == RECORDED) if is_across else np.inf
@@ -155,8 +155,3 @@ def _visit_to(
                 best, best_cost = i, cost
             i += way
     return best
-
-
-@kernel
-def _seconds_from(visit: Record, time: float) -> float:
-    return max(visit.arrival - time, time - visit.departure, 0.0)

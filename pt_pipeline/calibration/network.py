@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.calibration.arrays import CALL, fetch, group_starts, kernel, layout
+from pt_pipeline.calibration.arrays import CALL, Record, fetch, group_starts, kernel, layout
 from pt_pipeline.database import run_sql
 
 SQL = Path(__file__).with_name("sql")
@@ -57,6 +57,11 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
     served = np.unique(stop.astype(int) << 32 | np.tile(own["slot"], 2))
     stop_starts = group_starts(served >> 32, len(stops))
     return Network(stops, slots, calls, np.append(routes, any_route), stop_starts, served.astype(np.int32))
+
+
+@kernel
+def has_order(route: Record) -> bool:
+    return route.first <= route.last
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import CALL, KERB_M, NONE, kernel, metres
+from pt_pipeline.calibration.arrays import CALL, KERB_M, NONE, TOP_SPEED_M_S, kernel, metres
 from pt_pipeline.calibration.grid import Grid, index_segments, items_near
 from pt_pipeline.calibration.network import STOP
 
@@ -29,7 +29,8 @@ def visits_by_position(
     for i in range(len(fixes) - 1):
         here, there = fixes[i], fixes[i + 1]
         elapsed = there.time - here.time
-        if elapsed > max_blind:  # with no stop order, nothing says which way it went meanwhile
+        # With no stop order, nothing says which way the vehicle went during a gap or a leap.
+        if elapsed > max_blind or metres(here, there) > TOP_SPEED_M_S * elapsed:
             continue
         samples = max(int(elapsed / SAMPLE_S), 1)
         for sample in range(samples):

@@ -12,11 +12,15 @@ import numpy as np
 
 from pt_pipeline.calibration.arrays import NONE, TOP_SPEED_M_S, Record, kernel, layout, metres
 from pt_pipeline.calibration.grid import Grid, index_segments, items_near
+from pt_pipeline.calibration.network import has_order
 
 PLACING = layout(
     score="f8",
     along="f8",
     furthest="f8",  # so that a slow drift against the pattern adds up
+    time="f4",
+    x="f4",
+    y="f4",
     fix="i4",
     link="i4",
     parent="i4",
@@ -37,6 +41,9 @@ MAX_SILENCE_S = 1800.0
 MAX_LINK_M = 100_000.0
 """A longer link comes of a misplaced stop."""
 LINKS_BACK = 4
+"""A placing may follow the best on each of this many links up to its own, or the best on its whole pattern."""
+SPEED_OVER_S = 20.0
+"""Over less time than this, noise passes for speed."""
 
 
 def index_links(slots: np.ndarray) -> Grid:
@@ -56,82 +63,82 @@ def _reach(length: float) -> float:
 @kernel
 def follow(fixes: np.ndarray, slots: np.ndarray, routes: np.ndarray, links: Grid) -> np.ndarray:
     """The placings, in time order, of the fixes that lie on trips."""
+    placings = _candidates(fixes, slots, routes, links)
+    best_on_link = np.full(len(slots), NONE, np.int32)
+    best_on_pattern = np.full(len(slots), NONE, np.int32)
+    best, best_score, settled = NONE, 0.0, 0
+
+    for i, placing in enumerate(placings):
+        link, first = placing.link, slots[placing.link].first
+        score = best_score - TRIP_PENALTY - _mid_route_penalty(placing.along - slots[first].along)
+        placing.parent, placing.furthest, placing.begins_trip = best, placing.along, True
+        for back in range(-1, min(LINKS_BACK, link - first + 1)):
+            before = best_on_pattern[first] if back < 0 else best_on_link[link - back]
+            if before != NONE and placings[before].score > score and placings[before].link <= link:
+                carried_on = placings[before].score - _move_penalty(placings[before], placing)
+                if carried_on > score:
+                    score, placing.parent, placing.begins_trip = carried_on, before, False
+                    placing.furthest = max(placing.along, placings[before].furthest)
+        placing.score += score
+
+        # A fix's placings become parents only once all of them are scored.
+        while settled <= i and (i + 1 == len(placings) or placings[i + 1].fix != placing.fix):
+            new, slot = placings[settled], slots[placings[settled].link]
+            if best_on_link[new.link] == NONE or _outranks(new, placings[best_on_link[new.link]]):
+                best_on_link[new.link] = settled
+            if best_on_pattern[slot.first] == NONE or _outranks(new, placings[best_on_pattern[slot.first]]):
+                best_on_pattern[slot.first] = settled
+            ended = new.score - _mid_route_penalty(slots[slot.last].along - new.along)
+            if ended > best_score:
+                best, best_score = settled, ended
+            settled += 1
+    return _trace_back(placings, best, len(fixes))
+
+
+@kernel
+def _candidates(fixes: np.ndarray, slots: np.ndarray, routes: np.ndarray, links: Grid) -> np.ndarray:
+    """Each fix on each link in reach, with the points that it earns there. A known route narrows the search."""
     starts, items = links
     capacity = 0
     for fix in fixes:
         low, high = items_near(starts, fix)
         capacity += high - low
-    placings = np.empty(capacity + 1, PLACING)
-    best_on_link = np.full(len(slots), NONE, np.int32)
-    best_on_pattern = np.full(len(slots), NONE, np.int32)
-    best, best_score, count, earlier = NONE, 0.0, 0, 0
+    placings, count, earlier = np.empty(capacity, PLACING), 0, 0
 
     for i, fix in enumerate(fixes):
-        while earlier + 1 < i and fix.time - fixes[earlier + 1].time >= 20:
+        while earlier + 1 < i and fix.time - fixes[earlier + 1].time >= SPEED_OVER_S:
             earlier += 1
         points = _points_at_stake(fixes[earlier], fixes[max(i - 1, 0)], fix)
-        route = routes[fix.route]
-        if route.last < route.first:
-            route = routes[NONE]
-
-        placed_from = count
+        route = routes[fix.route] if has_order(routes[fix.route]) else routes[NONE]
         low, high = items_near(starts, fix)
         for item in range(low, high):
             link = items[item]
-            if not route.first <= link <= route.last:
-                continue
-            along, fit = _project(fix, slots[link], slots[link + 1])
-            if fit == 0:
-                continue
+            if route.first <= link <= route.last:
+                along, fit = _project(fix, slots[link], slots[link + 1])
+                placing = placings[count]
+                placing.fix, placing.time, placing.x, placing.y = i, fix.time, fix.x, fix.y
+                placing.link, placing.along, placing.score = link, along, points * fit
+                count += fit > 0
+    return placings[:count]
 
-            first = slots[link].first
-            score = best_score - TRIP_PENALTY - _mid_route_penalty(along - slots[first].along)
-            parent, furthest, begins_trip = best, along, True
-            for back in range(-1, min(LINKS_BACK, link - first + 1)):
-                before = best_on_pattern[first] if back < 0 else best_on_link[link - back]
-                if before == NONE or placings[before].score <= score or placings[before].link > link:
-                    continue
-                previous = placings[before]
-                carried_on = previous.score - _move_penalty(previous, fixes[previous.fix], fix, along)
-                if carried_on > score:
-                    score, parent = carried_on, before
-                    furthest, begins_trip = max(along, previous.furthest), False
 
-            placing = placings[count]
-            placing.score, placing.along, placing.furthest = score + points * fit, along, furthest
-            placing.fix, placing.link, placing.parent, placing.begins_trip = i, link, parent, begins_trip
-            count += 1
-
-        for new in range(placed_from, count):
-            placing = placings[new]
-            slot = slots[placing.link]
-            rival = best_on_link[placing.link]
-            if rival == NONE or _replaces(placing, fix, placings[rival], fixes[placings[rival].fix]):
-                best_on_link[placing.link] = new
-            rival = best_on_pattern[slot.first]
-            if rival == NONE or _replaces(placing, fix, placings[rival], fixes[placings[rival].fix]):
-                best_on_pattern[slot.first] = new
-            ended = placing.score - _mid_route_penalty(slots[slot.last].along - placing.along)
-            if ended > best_score:
-                best, best_score = new, ended
-
-    path = np.empty(len(fixes), PLACING)
-    start = len(path)
-    while best != NONE:
+@kernel
+def _trace_back(placings: np.ndarray, last: int, fixes: int) -> np.ndarray:
+    path, start = np.empty(fixes, PLACING), fixes
+    while last != NONE:
         start -= 1
-        path[start] = placings[best]
-        best = placings[best].parent
+        path[start], last = placings[last], placings[last].parent
     return path[start:]
 
 
 @kernel
-def _replaces(placing: Record, fix: Record, rival: Record, rival_fix: Record) -> bool:
-    return placing.score > rival.score or fix.time - rival_fix.time > MAX_SILENCE_S
+def _outranks(placing: Record, rival: Record) -> bool:
+    return placing.score > rival.score or placing.time - rival.time > MAX_SILENCE_S
 
 
 @kernel
 def _points_at_stake(earlier: Record, previous: Record, fix: Record) -> float:
-    """Points for the drive since the previous fix. Speed is taken from an earlier one, to outweigh noise."""
+    """Points for the drive since the previous fix. Standing earns a trifle: enough to stay in a trip."""
     speed = metres(earlier, fix) / max(fix.time - earlier.time, 1.0)
     return max(min(speed, 15.0) - WALKING_M_S, 0.05) * min(fix.time - previous.time + 0.1, 60.0) / POINT_M
 
@@ -151,13 +158,13 @@ def _project(fix: Record, start: Record, end: Record) -> tuple[float, float]:
 
 
 @kernel
-def _move_penalty(previous: Record, previous_fix: Record, fix: Record, along: float) -> float:
+def _move_penalty(previous: Record, placing: Record) -> float:
     """For going backwards along the pattern, or further or less far along it than over the ground."""
-    elapsed, progress = fix.time - previous_fix.time, along - previous.along
+    elapsed, progress = placing.time - previous.time, placing.along - previous.along
     if elapsed > MAX_SILENCE_S or progress > TOP_SPEED_M_S * elapsed + POINT_M:
         return np.inf
-    backwards = max(previous.furthest - along - NOISE_M, 0.0)
-    mismatch = max(abs(progress - metres(previous_fix, fix)) - NOISE_M, 0.0)
+    backwards = max(previous.furthest - placing.along - NOISE_M, 0.0)
+    mismatch = max(abs(progress - metres(previous, placing)) - NOISE_M, 0.0)
     return backwards / POINT_M + mismatch / (POINT_M + 5 * elapsed)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import CALL, Record, kernel, layout, metres
+from pt_pipeline.calibration.arrays import CALL, Record, kernel, layout, metres, seconds_from
 from pt_pipeline.calibration.tracking import MAX_SILENCE_S
 
 MARK = layout(time="f8", along="f8")
@@ -42,7 +42,7 @@ def time_trips(
             count, slot = count + 1, slot + 1
         if count > first_visit:
             _time_visits(visits[first_visit:count], marks, slots, speed)
-            _measure_blindness(visits[first_visit:count], fixes, trip)
+            _measure_blindness(visits[first_visit:count], trip)
             _add_wait(visits[first_visit], slots[visits[first_visit].slot], fixes)
             if first_visit == 0 or not _runs_on(visits[first_visit - 1], visits[first_visit], slots):
                 visits[first_visit].hop = np.nan
@@ -60,7 +60,7 @@ def _marks(fixes: np.ndarray, trip: np.ndarray, slots: np.ndarray, speed: float,
     highest, lowest = -np.inf, np.inf
     for i, placing in enumerate(trip):
         highest = max(highest, placing.along)
-        marks[i + 1].time, marks[i + 1].along = fixes[placing.fix].time, highest
+        marks[i + 1].time, marks[i + 1].along = placing.time, highest
     for i in range(len(trip) - 1, -1, -1):
         # Midway between the furthest so far and the least far from now on, which evens out noise.
         lowest = min(lowest, trip[i].along)
@@ -122,15 +122,14 @@ def _time_visits(visits: np.ndarray, marks: np.ndarray, slots: np.ndarray, speed
 
 
 @kernel
-def _measure_blindness(visits: np.ndarray, fixes: np.ndarray, trip: np.ndarray) -> None:
+def _measure_blindness(visits: np.ndarray, trip: np.ndarray) -> None:
     i = 0
     for visit in visits:
-        while i + 1 < len(trip) and fixes[trip[i + 1].fix].time <= visit.departure:
+        while i + 1 < len(trip) and trip[i + 1].time <= visit.departure:
             i += 1
-        visit.blind = np.inf
-        for placing in trip[i : i + 2]:
-            time = fixes[placing.fix].time
-            visit.blind = min(visit.blind, max(visit.arrival - time, time - visit.departure, 0.0))
+        visit.blind = min(
+            seconds_from(visit, trip[i].time), seconds_from(visit, trip[min(i + 1, len(trip) - 1)].time)
+        )
 
 
 @kernel

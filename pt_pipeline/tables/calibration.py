@@ -1,7 +1,7 @@
 """Where vehicles were, and rides with their stops and times restored."""
 
 from pt_pipeline.tables.raw import MODE, ROUTE_ID, TAP_TIME, VEHICLE_ID
-from pt_pipeline.tables.schema import CARD_TYPE, RIDER_ID, SERVICE_DATE, Column, Table, count, share
+from pt_pipeline.tables.schema import CARD_TYPE, RIDER_ID, SERVICE_DATE, Column, Rule, Table, count, share
 
 SOURCES = ("recorded", "gps", "inferred", "missing")
 VERDICTS = ("unverified", "right", "corrected", "doubtful")
@@ -15,7 +15,7 @@ STOP_VISITS = Table(
     columns=[
         SERVICE_DATE,
         Column("vehicle_id", "VARCHAR", "The vehicle.", required=True),
-        Column("route_id", "VARCHAR", "The network's route that it was following."),
+        Column("route_id", "VARCHAR", "The route that it was following, or failing that reporting."),
         Column("direction", "VARCHAR", "The direction, as the network names it."),
         Column("trip", "INTEGER", "Which of the vehicle's trips of the day this is, from 1.", low=1),
         Column("sequence", "INTEGER", "The stop's place in the trip's pattern."),
@@ -31,6 +31,19 @@ STOP_VISITS = Table(
             values=("stop_order", "position"),
         ),
     ],
+    rules=[
+        Rule("leaves_after_arriving", "No visit ends before it begins.", "departure_time < arrival_time"),
+        Rule(
+            "follows_stop_order",
+            "Visits come from following a route's stop order. Those found by position alone confuse the two "
+            "sides of a street: deliver GTFS or route_stops.csv for these vehicles' routes.",
+            "method = 'position'",
+            severity="warning",
+            tolerance=0.1,
+            example="ifnull(route_id, 'vehicle ' || vehicle_id)",
+        ),
+    ],
+    figures={"Found by position alone": "count(*) filter (method = 'position')"},
 )
 
 READER_CLOCKS = Table(
@@ -57,6 +70,11 @@ READER_CLOCKS = Table(
         ),
         Column("is_applied", "BOOLEAN", "Whether the evidence sufficed to correct its times.", required=True),
     ],
+    figures={
+        "Corrected": "count(*) filter (is_applied)",
+        "Doubtful": "count(*) filter (verdict = 'doubtful')",
+        "Largest correction (s)": "max(abs(error_seconds)) filter (is_applied)",
+    },
 )
 
 CALIBRATED_STAGES = Table(
@@ -81,6 +99,27 @@ CALIBRATED_STAGES = Table(
         Column("distance_m", "INTEGER", "Along the route if its stop order is known, else straight.", low=0),
         Column("has_gps", "BOOLEAN", "Whether one of its taps was matched to a stop visit."),
     ],
+    rules=[
+        Rule(
+            "gps_coverage",
+            "Most rides on a vehicle are matched to its GPS. If not, GPS is missing for part of the day or fleet, "
+            "or is in another time zone or coordinate system than the fares and the stops.",
+            "not has_gps",
+            severity="warning",
+            # With no GPS at all, only the rides that needed it.
+            among="vehicle_id is not null and not is_gated(mode) and exists (from stops where lat is not null) "
+            "and (exists (from raw_gps) or board_source = 'missing' and alight_source = 'missing')",
+            tolerance=0.3,
+            example="strftime(tap_time, '%H:00')",
+        ),
+    ],
+    figures={
+        "Matched to GPS": "count(*) filter (has_gps)",
+        "Boarding stops restored": "count(*) filter (board_source in ('gps', 'inferred'))",
+        "Boarding stops missing": "count(*) filter (board_source = 'missing')",
+        "Alighting stops restored": "count(*) filter (alight_source in ('gps', 'inferred'))",
+        "Alighting stops missing": "count(*) filter (alight_source = 'missing')",
+    },
 )
 
 CALIBRATION_AUDIT = Table(
@@ -106,4 +145,64 @@ CALIBRATION_AUDIT = Table(
         share("exact_share", "Exact as a share of restored."),
         Column("mean_error_m", "DOUBLE", "Mean distance from the restored stop to the recorded one.", low=0),
     ],
+    figures={
+        "Restored (%)": "round(100 * sum(restored) / sum(hidden), 1)",
+        "Of those, exact (%)": "round(100 * sum(exact) / nullif(sum(restored), 0), 1)",
+    },
+)
+
+
+def _id_rules(kind: str, other: str, cost: str) -> list[Rule]:
+    """Any id that matches nothing warns. A near-total mismatch blocks, since it otherwise looks like success."""
+    return [
+        Rule(
+            f"{kind}s_known",
+            f"Every {kind} is in {other}. {cost}",
+            "not is_matched",
+            severity="warning",
+            among=f"kind = '{kind}'",
+            example="id",
+        ),
+        Rule(
+            f"{kind}_ids_agree",
+            f"The fares and {other} must share their {kind} ids. Map the columns in pipeline.toml so that both "
+            "spell them alike, or forget the file that does not belong.",
+            "not is_matched",
+            among=f"kind = '{kind}' and must_match",
+            tolerance=0.95,
+            example="id",
+        ),
+    ]
+
+
+ID_MATCHES = Table(
+    "id_matches",
+    group="calibration",
+    period="day",
+    row="a stop, route or vehicle id that another delivered source should also have",
+    columns=[
+        SERVICE_DATE,
+        Column("source", "VARCHAR", "The source that names it.", required=True, values=("afc", "gps")),
+        Column("kind", "VARCHAR", "What it names.", required=True, values=("stop", "route", "vehicle")),
+        Column("id", "VARCHAR", "The id, as that source spells it.", required=True),
+        count("rows", "How often that source names it."),
+        Column(
+            "is_matched", "BOOLEAN", "Whether the stop list, the network or the GPS has it.", required=True
+        ),
+        Column(
+            "must_match",
+            "BOOLEAN",
+            "False if the other source may cover something else, or the day has too few rows to tell.",
+            required=True,
+        ),
+    ],
+    rules=[
+        *_id_rules("stop", "the stop list", "One that is not has no position."),
+        *_id_rules("route", "the network", "One that is not has no stop order to restore stops by."),
+        *_id_rules("vehicle", "the GPS", "One that is not keeps only its recorded stops."),
+    ],
+    figures={
+        "Unmatched ids": "count(*) filter (not is_matched)",
+        "Rows that name them": "sum(rows) filter (not is_matched)",
+    },
 )

@@ -3,9 +3,11 @@
 create or replace temp macro seconds(time) as (epoch_us(time) - epoch_us(getvariable('day'))) / 1e6;
 create or replace temp macro clock_time(seconds) as
     make_timestamp(epoch_us(getvariable('day')) + round(seconds * 1e6)::bigint);
+create or replace temp macro shortest_turn(degrees) as
+    case when abs(degrees) > 180 then degrees - 360 * sign(degrees) else degrees end;
 create or replace temp macro metres_north(lat) as (111195 * (lat - getvariable('centre').lat))::float;
 create or replace temp macro metres_east(lat, lon) as
-    (111195 * cos(radians(lat)) * ((lon - getvariable('centre').lon + 540) % 360 - 180))::float;
+    (111195 * cos(radians(lat)) * shortest_turn(lon - getvariable('centre').lon))::float;
 
 set variable centre = (select {lat: quantile_disc(lat, 0.5), lon: quantile_disc(lon, 0.5)} from stops);
 
@@ -13,8 +15,7 @@ create or replace temp table stop_codes as
 with stop_ids as (
     select stop_id from stops
     union select parent_station from stops
-    union select board_stop from raw_afc
-    union select alight_stop from raw_afc
+    union select stop_id from stop_sightings
 )
 select
     stop_id,
@@ -27,11 +28,6 @@ select
 from stop_ids
 left join stops using (stop_id)
 where stop_id is not null;
-
-create or replace temp table sightings as
-select distinct 'afc' as source, vehicle_id, route_id from raw_afc
-union all
-select distinct 'gps' as source, vehicle_id, route_id from raw_gps;
 
 create or replace temp table vehicle_codes as
 select vehicle_id, (row_number() over (order by vehicle_id) - 1)::integer as code

@@ -1,4 +1,4 @@
--- The fixes of a batch of vehicles, each vehicle's in time order.
+-- The fixes of a batch of vehicles.
 
 select
     vehicles.code as vehicle,
@@ -9,5 +9,4 @@ select
 from gps_batch
 inner join vehicle_codes as vehicles using (vehicle_id)
 left join route_codes as routes on routes.source = 'gps' and routes.route_id = gps_batch.route_id
-where x is not null and (lat <> 0 or lon <> 0)
-order by all
+where lat <> 0 or lon <> 0

@@ -34,5 +34,7 @@ select * exclude (error) replace (board_time - error as board_time, alight_time 
 from corrected
 order by
     rider_id,
-    tap_time - error,
-    hash(vehicle, route, mode, board_stop, board_x, board_y, alight_time, alight_stop, alight_x, alight_y)
+    -- One number for the time and its tie-breaker, because DuckDB sorts short keys much faster.
+    round(1000 * (tap_time - error))::bigint * 1048576 + (
+        hash(vehicle, route, mode, board_stop, board_x, board_y, alight_time, alight_stop, alight_x, alight_y) >> 44
+    )::bigint

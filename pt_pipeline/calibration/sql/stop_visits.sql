@@ -1,6 +1,16 @@
+-- The visits, with their ids and times as they were written.
+
+with sole_routes as (
+    select vehicle_id, min(route_id) as reported_route
+    from sightings
+    where source = 'gps'
+    group by vehicle_id
+    having count(route_id) = 1
+)
+
 select
     vehicle_id,
-    route_id,
+    ifnull(route_id, reported_route) as route_id,
     direction,
     if(slot = -1, null, trip) as trip,
     sequence,
@@ -13,3 +23,4 @@ from coded_visits
 inner join vehicle_codes on vehicle_codes.code = coded_visits.vehicle
 inner join stop_codes on stop_codes.code = coded_visits.stop
 left join slots using (slot)
+left join sole_routes using (vehicle_id)

@@ -6,7 +6,13 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.orchestration.step import step
 from pt_pipeline.settings.calibration import CalibrationSettings
-from pt_pipeline.tables.calibration import CALIBRATED_STAGES, CALIBRATION_AUDIT, READER_CLOCKS, STOP_VISITS
+from pt_pipeline.tables.calibration import (
+    CALIBRATED_STAGES,
+    CALIBRATION_AUDIT,
+    ID_MATCHES,
+    READER_CLOCKS,
+    STOP_VISITS,
+)
 from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS, ROUTE_STOPS, STOPS
 
 
@@ -15,6 +21,7 @@ from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS, ROUTE_STOPS, STOPS
     READER_CLOCKS,
     CALIBRATED_STAGES,
     CALIBRATION_AUDIT,
+    ID_MATCHES,
     reads=[RAW_AFC, RAW_GPS, STOPS, ROUTE_STOPS],
 )
 def calibrate(
