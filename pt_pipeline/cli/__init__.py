@@ -49,9 +49,9 @@ def commands() -> None:
 def demo(root: Path) -> None:
     """Simulate a city for a month and run everything."""
     from pt_pipeline.cli.running import run_project
-    from pt_pipeline.cli.simulating import simulate_city, was_simulated
+    from pt_pipeline.cli.simulating import simulate_city
 
-    if not was_simulated(root):
+    if not (root / "truth").exists() or not any(root.glob("landing/survey/*.csv")):  # written last
         simulate_city(root)
     sys.exit(run_project(root))
 
@@ -164,9 +164,9 @@ def export(table: str, root: Path, out: Path, month: date | None, cards: Path | 
 
 @commands.command()
 @click.argument("folder", type=FOLDER)
-@click.option("--riders", type=click.IntRange(1), default=5000)
-@click.option("--days", type=click.IntRange(1), default=31)
-@click.option("--seed", type=click.IntRange(0), default=0)
+@click.option("--riders", default=5000)
+@click.option("--days", default=31)
+@click.option("--seed", default=0)
 @click.option(
     "--records",
     type=click.Choice(["mixed", "full", "beijing", "tap_on"]),

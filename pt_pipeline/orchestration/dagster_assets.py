@@ -43,19 +43,34 @@ def asset_of(step: Step, root: Path, partitions: dg.PartitionsDefinition | None)
         specs=specs,
         check_specs=[spec for table in step.writes for spec in events.check_specs(table, partitions)],
         required_resource_keys={RUN_LOCK},
+        can_subset=True,
     )
     def materialize(context: dg.AssetExecutionContext) -> Iterator[Event]:
         partition = date.fromisoformat(context.partition_key) if partitions else None
-        try:
-            yield from _materialize(Project(root), Task(step, partition), context)
-        except BlockedError as error:
-            for table, inspection in error.inspections.items():
-                yield from events.check_results(table, inspection, is_published=False)
-            raise dg.Failure(f"Not published. {error}", allow_retries=False) from None
-        except (DataError, UsageError) as error:
-            raise dg.Failure(str(error), allow_retries=False) from None
+        # A step's tables are always built together. Dagster hears only of those that were asked for.
+        for event in _outcome(Project(root), Task(step, partition), context):
+            if _is_selected(event, context):
+                yield event
 
     return materialize
+
+
+def _outcome(project: Project, task: Task, context: dg.AssetExecutionContext) -> Iterator[Event]:
+    """A fault that the user can cure ends the step with its message alone, and no traceback of ours."""
+    try:
+        yield from _materialize(project, task, context)
+    except BlockedError as error:
+        for table, inspection in error.inspections.items():
+            yield from events.check_results(table, inspection, is_published=False)
+        raise dg.Failure(f"Not published. {error}", allow_retries=False) from None
+    except (DataError, UsageError) as error:
+        raise dg.Failure(str(error), allow_retries=False) from None
+
+
+def _is_selected(event: Event, context: dg.AssetExecutionContext) -> bool:
+    if isinstance(event, dg.AssetCheckResult):
+        return (event.asset_key, event.check_name) in context.selected_asset_check_keys
+    return isinstance(event, dg.AssetMaterialization) or event.asset_key in context.selected_asset_keys
 
 
 def _materialize(project: Project, task: Task, context: dg.AssetExecutionContext) -> Iterator[Event]:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from pt_pipeline.errors import UsageError
-from pt_pipeline.settings import SETTINGS_FILE
+from pt_pipeline.folders import SETTINGS_FILE, SOURCES, TEMPLATE
 from pt_pipeline.simulation.city import City
 from pt_pipeline.simulation.fares import card_numbers
 from pt_pipeline.simulation.fleet import Service, clock_errors
@@ -78,12 +78,13 @@ def _claim(root: Path, scenario: Scenario) -> None:
     )
     if has_data and not (marker.exists() and marker.read_text() == repr(scenario)):
         raise UsageError(f"{root} already holds other data. Simulate into a new or empty folder.")
-    for folder in ["landing/afc", "landing/gps", "landing/network", "landing/survey", "truth"]:
+    for folder in ["truth", *(f"landing/{source}" for source in SOURCES)]:
         (root / folder).mkdir(parents=True, exist_ok=True)
     marker.write_text(repr(scenario))
-    if not (root / SETTINGS_FILE).exists():
-        (root / SETTINGS_FILE).write_text(
-            "# A simulated city: every rider is made up.\n"
+    settings = root / SETTINGS_FILE
+    if not settings.exists() or settings.read_bytes() == TEMPLATE.read_bytes():
+        settings.write_text(
+            "simulated = true  # every rider is made up\n"
             f'timezone = "{TIMEZONE}"\nstart_date = {scenario.start}\nend_date = {scenario.dates[-1]}\n'
             f'country = "{COUNTRY}"\n'
         )

@@ -124,7 +124,7 @@ def test_wrong_usage_is_explained(tmp_path, arguments, message):
 
 def test_made_up_riders_never_join_real_ones(tmp_path):
     land_rides(new_project(tmp_path), "real.csv", "05-06")
-    assert "already has data" in pt_pipeline("demo", "--project", tmp_path, status=2)
+    assert "already holds other data" in pt_pipeline("demo", "--project", tmp_path, status=2)
     assert "already a project" in pt_pipeline("init", tmp_path, status=2)
 
 

@@ -85,7 +85,7 @@ def test_one_day_of_a_new_project_just_works_and_so_does_an_empty_day(tmp_path):
     for day, chains in (("2019-05-06", 24), ("2019-05-20", 0)):
         result = materialize(tmp_path, "build_day", day)
         assert result.success
-        [event] = result.asset_materializations_for_node("travel_chains")
+        event = result.asset_materializations_for_node("travel_chains")[0]
         assert event.metadata["dagster/row_count"].value == chains
         assert all(check.passed for check in result.get_asset_check_evaluations())
     assert query(tmp_path, "select count(*), count(distance_m) from travel_chains") == [(24, 24)]

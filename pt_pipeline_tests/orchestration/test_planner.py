@@ -75,9 +75,9 @@ def test_the_model_rests_on_the_surveyed_month_alone(built):
     assert days_in(update(built)) == set()
 
     land_rides(built, "late_june.csv", "06-04")
-    assert "survey_join" not in update(built)
+    assert "model_training" not in update(built)
     land_rides(built, "late_may.csv", "05-08")
-    assert "survey_join" in update(built)
+    assert "model_training" in update(built)
 
 
 def test_a_blocked_day_keeps_its_last_good_data_and_the_month_says_so(built):

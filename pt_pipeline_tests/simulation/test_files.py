@@ -47,7 +47,7 @@ def test_riders_simulated_in_groups_are_all_there_and_all_different(tmp_path, mo
 
 
 def test_the_settings_say_that_the_city_is_made_up(city, root):
-    assert (root / "pipeline.toml").read_text().startswith("# A simulated city: every rider is made up.\n")
+    assert (root / "pipeline.toml").read_text().startswith("simulated = true")
     settings = load_settings(root)
     assert (settings.start_date, settings.end_date) == (date(2019, 5, 10), date(2019, 5, 12))
     assert (settings.timezone, settings.country) == ("Asia/Shanghai", "CN")
