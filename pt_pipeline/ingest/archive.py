@@ -8,15 +8,12 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import date, datetime, time
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from pt_pipeline.database import literal
-
-SET_ASIDE = "set_aside"
-"""The part that lists a delivery's rejected rows. Other parts are named after a service day or a table."""
 
 
 class Day(BaseModel):
@@ -32,10 +29,9 @@ class Contents(BaseModel):
 
     layout: str | None = None
     error: str | None = None
+    taken: int = 0
     set_aside: dict[str, int] = {}
     """Rows by the reason that they were not taken."""
-    parts: dict[str, int] = {}
-    """Rows taken, by the part that holds them."""
     days: dict[date, Day] = {}
     has_taps: bool = False
     card_length: int | None = None
@@ -46,7 +42,7 @@ class Contents(BaseModel):
 
     @property
     def rows(self) -> int:
-        return sum(self.set_aside.values()) + sum(self.parts.values())
+        return sum(self.set_aside.values()) + self.taken
 
 
 class Delivery(BaseModel):
@@ -60,14 +56,14 @@ class Delivery(BaseModel):
     """The file's size and times when it last had that digest."""
     recipe: str
     """A hash of the settings that it was read with."""
-    day_starts_at: str
+    day_starts_at: time
     is_forgotten: bool = False
     contents: Contents = Contents()
 
     @property
     def reading(self) -> str:
         """Names these bytes, read with these settings."""
-        return f"{self.number:06}-{short_hash(self.name, self.digest, self.recipe, self.day_starts_at)}"
+        return f"{self.number:06}-{self.digest[:8]}-{self.recipe[:8]}"
 
     @property
     def is_in_force(self) -> bool:
@@ -90,10 +86,10 @@ class Archive:
     def save(self, delivery: Delivery, rows: Path | None = None) -> None:
         """Write a manifest, after moving in the folder that holds the delivery's rows."""
         if rows:
-            for file in rows.glob("*/*"):
+            for file in rows.rglob("*.parquet"):
                 _flush(file)
-            shutil.rmtree(self.folder / delivery.reading, ignore_errors=True)
-            rows.rename(self.folder / delivery.reading)
+            shutil.rmtree(self.rows_of(delivery), ignore_errors=True)
+            rows.rename(self.rows_of(delivery))
         draft = self.folder / "manifest.draft"
         draft.write_text(delivery.model_dump_json(exclude_defaults=True), encoding="utf-8")
         _flush(draft)
@@ -109,17 +105,16 @@ class Archive:
             if folder.name not in owned:
                 shutil.rmtree(folder)
 
-    def select(self, parts: Iterable[tuple[Delivery, object]]) -> str | None:
-        """SQL for the rows of the given parts, unless there are none."""
-        folders = [self.folder / delivery.reading / f"part={part}" for delivery, part in parts]
-        return read_parts(folders) if folders else None
+    def rows_of(self, delivery: Delivery) -> Path:
+        return self.folder / delivery.reading
 
     def _manifest(self, delivery: Delivery) -> Path:
         return self.folder / f"{delivery.number:06}.json"
 
 
-def read_parts(folders: Iterable[Path]) -> str:
-    patterns = ", ".join(literal(f"{glob.escape(str(folder))}/*.parquet") for folder in folders)
+def read_rows(folders: Iterable[Path]) -> str:
+    """SQL for every data row of some deliveries. Those that were taken have no `outcome`."""
+    patterns = ", ".join(literal(f"{glob.escape(str(folder))}/**/*.parquet") for folder in folders)
     return f"from read_parquet([{patterns}], hive_partitioning = false)"
 
 

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.ingest.mapping import Mapping
 
-NO_VALUE = pa.array(
-    ["", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "Null", "None", "NaN", "nan", "NaT", r"\N"]
-)
+NO_VALUE = ("", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "Null", "None", "NaN", "nan", "NaT", r"\N")
+
+_MAY_BE_SPACE = (np.arange(256) <= ord(" ")) | (np.arange(256) > 127)
 
 
 class Cells:
@@ -22,17 +23,16 @@ class Cells:
 
     def __init__(self, mapping: Mapping) -> None:
         self._table = mapping.table
-        self._used = sorted(
-            {*mapping.positions.values(), *mapping.sql_columns.values(), *mapping.answers.values()}
-        )
+        self._used = mapping.used
         columns = [(f"c{position}", pa.string()) for position in self._used]
         self._schema = pa.schema([*columns, ("row", pa.int64()), ("fault", pa.string())])
-        self._opening = list(itertools.islice(self._blocks(), 2))
-        self.first = self._opening[0] if self._opening else self._schema.empty_table()
+        opening = list(itertools.islice(self._blocks(), 2))
+        self.first = opening[0] if opening else self._schema.empty_table()
+        self.is_one_block = len(opening) < 2
 
     @contextmanager
-    def offered_to(self, db: DuckDBPyConnection) -> Iterator[None]:
-        """Let one query read them all, as `cells`."""
+    def offered_to(self, db: DuckDBPyConnection, rows: int | None = None) -> Iterator[None]:
+        """Let one query read them as `cells`: all of them, or some rows of the first block."""
         errors = []
 
         def batches() -> Iterator[pa.RecordBatch]:
@@ -43,10 +43,10 @@ class Cells:
                 errors.append(error)
                 raise
 
-        is_whole = len(self._opening) < 2
-        db.register(
-            "cells", self.first if is_whole else pa.RecordBatchReader.from_batches(self._schema, batches())
-        )
+        if rows is not None or self.is_one_block:
+            db.register("cells", self.first.slice(0, rows))
+        else:
+            db.register("cells", pa.RecordBatchReader.from_batches(self._schema, batches()))
         try:
             yield
         except duckdb.Error:
@@ -58,17 +58,34 @@ class Cells:
 
     def _blocks(self) -> Iterator[pa.Table]:
         for block in self._table.blocks():
-            columns = [_tidy(block[position]) for position in self._used]
+            columns = [pa.chunked_array(map(_tidy, block[at].chunks), pa.string()) for at in self._used]
             used = pa.Table.from_arrays([*columns, block["row"], block["fault"]], schema=self._schema)
             if all(column.null_count for column in columns):
-                texts = [pc.utf8_trim_whitespace(column) for column in block.columns[:-2]]
-                is_filled = [pc.fill_null(pc.not_equal(text, ""), True) for text in texts]
-                used = used.filter(functools.reduce(pc.or_, is_filled))
+                used = used.filter(is_filled(block))
             if len(used):
                 yield used
 
 
-def _tidy(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    trimmed = pc.utf8_trim_whitespace(column)
-    is_empty = pc.is_in(trimmed, NO_VALUE)
-    return pc.if_else(is_empty, None, trimmed) if pc.any(is_empty).as_py() else trimmed
+def is_filled(block: pa.Table) -> pa.ChunkedArray:
+    """Whether each row has anything in it."""
+    texts = (pc.utf8_trim_whitespace(column) for column in block.drop_columns("row").columns)
+    return functools.reduce(pc.or_, (pc.fill_null(pc.not_equal(text, ""), False) for text in texts))
+
+
+def _tidy(cells: pa.StringArray) -> pa.StringArray:
+    if _may_be_padded(cells):
+        cells = pc.utf8_trim_whitespace(cells)
+    is_empty = pc.is_in(cells, pa.array(NO_VALUE))
+    return pc.if_else(is_empty, None, cells) if is_empty.true_count else cells
+
+
+def _may_be_padded(cells: pa.StringArray) -> bool:
+    """A look at each cell's first and last byte, which costs a tenth of trimming it."""
+    _, offsets, data = cells.buffers()
+    if not data:
+        return False
+    edges, text = (
+        np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset),
+        np.frombuffer(data, np.uint8),
+    )
+    return any(_MAY_BE_SPACE.take(text.take(at, mode="clip")).any() for at in (edges, edges - 1))

@@ -68,9 +68,15 @@ class Deliveries:
     def token(self, source: str, day: date | None = None) -> str:
         """Changes when the records of a landing folder, or those that make up one day, may have changed."""
         if day is not None:
-            return short_hash([(delivery.reading, str(part)) for delivery, part in self.around(source, day)])
-        readings = [(delivery.reading, delivery.contents.error) for delivery in self.listed(source)]
-        return short_hash(readings, source == "survey" and self.card_length)
+            readings = [delivery.reading for delivery, _ in self.around(source, day)]
+            return short_hash(readings, readings and self.settings.day_starts_at)
+        return short_hash(
+            [
+                (one.reading, one.name, one.contents.error, bool(one.contents.days) and one.day_starts_at)
+                for one in self.listed(source)
+            ],
+            source == "survey" and self.card_length,
+        )
 
     def days(self) -> set[date]:
         """The service days that have fare or GPS records."""

@@ -1,13 +1,13 @@
 """A service day's fare records: each counted once, and taps paired into rides."""
 
-from datetime import date, datetime, timedelta
+from datetime import date
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.database import run_sql
 from pt_pipeline.ingest.deliveries import Deliveries
-from pt_pipeline.ingest.records import bind, daily_outcomes, find_crowded
+from pt_pipeline.ingest.records import bind, daily_outcomes, find_crowded, within
 from pt_pipeline.settings.sources import IngestSettings
 
 SQL = Path(__file__).parent
@@ -26,14 +26,9 @@ def fares_of_day(
     parts = deliveries.around("afc", day)
     own = [delivery for delivery, part in parts if part == day]
     has_taps = any(delivery.contents.has_taps for delivery in own)
-    start = datetime.combine(day, deliveries.settings.day_starts_at)
-    end, reach = start + timedelta(days=1), deliveries.reach(has_taps)
-    is_own = f"time >= '{start}' and time < '{end}'"
+    is_own, is_near = within(deliveries, day, day), within(deliveries, day, day, deliveries.reach(has_taps))
 
-    bind(db, "parts", deliveries, parts, COLUMNS)
-    db.execute(
-        f"create temp view records as from parts where time between '{start - reach}' and '{end + reach}'"
-    )
+    bind(db, "records", deliveries, (delivery for delivery, _ in parts), COLUMNS, where=is_near)
     find_crowded(db, "rider_id", day, ingest.repeat_tap_s)
     run_sql(db, SQL / "repeats.sql", repeat_tap_s=ingest.repeat_tap_s)
     db.execute(f"""

@@ -32,8 +32,8 @@ rejected as (
     union all select 'stop_times.txt', row, outcome, detail from gtfs_stop_times
 )
 
-select 'stops' as kept_as, row, stop_id, name, lat, lon, parent_station, zone from gtfs_stops where outcome is null
+select row, stop_id, name, lat, lon, parent_station, zone from gtfs_stops where outcome is null
 union all by name
-select 'route_stops' as kept_as, route_id, route_name, direction, stop_ids from patterns left join route_names using (route_id)
+select route_id, route_name, direction, stop_ids from patterns left join route_names using (route_id)
 union all by name
 select row, outcome, concat_ws(': ', member, detail) as detail from rejected where outcome is not null

@@ -5,14 +5,16 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import run_sql, scalar
+from pt_pipeline.database import run_sql
 from pt_pipeline.errors import DataError
 from pt_pipeline.ingest.archive import Contents
 from pt_pipeline.ingest.formats import File
 from pt_pipeline.ingest.layouts import STOP_LIST, Layout
 from pt_pipeline.ingest.mapping import Mapping, find_table
-from pt_pipeline.ingest.reading import records_of
+from pt_pipeline.ingest.reading import Records
 from pt_pipeline.settings.sources import Source
+
+SQL = Path(__file__).parent
 
 
 def _member(name: str, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> Layout:
@@ -54,6 +56,8 @@ def feed_in(file: File) -> dict[str, File] | None:
 
 def load_feed(db: DuckDBPyConnection, feed: dict[str, File], block: Source) -> Contents:
     """Fill the table `feed_rows` with a feed's stops, patterns and rejected rows."""
+    # GTFS is UTF-8, unless a block that names the feed says otherwise.
+    block = Source(encoding=block.encoding) if block.files != "*" else Source()
     for layout in NETWORK + ABOUT_THE_FEED:
         try:
             _load_member(db, feed.get(layout.name), block, layout)
@@ -63,23 +67,18 @@ def load_feed(db: DuckDBPyConnection, feed: dict[str, File], block: Source) -> C
         update gtfs_stop_times set outcome = 'missing_trip'
         where outcome is null and trip_id not in (select trip_id from gtfs_trips where outcome is null)
     """)
-    run_sql(db, Path(__file__).with_name("feed_rows.sql"))
+    run_sql(db, SQL / "feed_rows.sql")
 
-    contents = Contents(layout="gtfs")
-    parts, set_aside = Counter[str](), Counter[str]()
+    outcomes = Counter[str | None]()
     for layout in NETWORK:
-        for outcome, rows in db.sql(
-            f"select outcome, count(*) from gtfs_{layout.name} group by all"
-        ).fetchall():
-            (set_aside if outcome else parts)[outcome or ("stops" if layout is STOPS else "route_stops")] += (
-                rows
-            )
-    if not scalar(db, "select count(route_id) from feed_rows"):
-        set_aside += Counter(without_stop_times=parts.pop("route_stops", 0))
-    [(contents.operator, contents.starts)] = run_sql(
-        db, Path(__file__).with_name("feed_about.sql")
-    ).fetchall()
-    return contents.model_copy(update={"parts": dict(parts), "set_aside": dict(set_aside)})
+        outcomes.update(
+            dict(db.sql(f"select outcome, count(*) from gtfs_{layout.name} group by outcome").fetchall())
+        )
+    [(operator, starts)] = run_sql(db, SQL / "feed_about.sql").fetchall()
+    set_aside = {outcome: rows for outcome, rows in outcomes.items() if outcome}
+    return Contents(
+        layout="gtfs", taken=outcomes[None], set_aside=set_aside, operator=operator, starts=starts
+    )
 
 
 def _load_member(db: DuckDBPyConnection, file: File | None, block: Source, layout: Layout) -> None:
@@ -90,5 +89,5 @@ def _load_member(db: DuckDBPyConnection, file: File | None, block: Source, layou
         )
         db.execute(f"{create} (row bigint, outcome varchar, detail varchar, {columns}, zone varchar)")
         return
-    with records_of(db, Mapping(find_table(file, block, [layout]), block, layout)) as records:
+    with Records(db, Mapping(find_table(file, block, [layout]), block, layout)).query() as records:
         db.execute(f"{create} as {records}")

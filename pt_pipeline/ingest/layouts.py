@@ -153,7 +153,7 @@ TAPS = Layout(
                 "alight_stop": f"if({_IS_OFF}, stop_id, null)",
                 **_position("alight_", condition=_IS_OFF),
             },
-            is_tap="true",
+            is_tap="event is not null",
             utc_time="is_in_repeated_hour(time, time_utc)",
         ),
     },

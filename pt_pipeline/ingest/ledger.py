@@ -7,12 +7,12 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.database import run_sql
-from pt_pipeline.ingest.archive import SET_ASIDE, Delivery
+from pt_pipeline.ingest.archive import Delivery
 from pt_pipeline.ingest.deliveries import Deliveries
 from pt_pipeline.ingest.network import judge_network
 from pt_pipeline.ingest.outcomes import KEPT, is_unreadable
 from pt_pipeline.ingest.questionnaires import judge_questionnaires
-from pt_pipeline.ingest.records import bind
+from pt_pipeline.ingest.records import bind, within
 
 SQL = Path(__file__).parent
 OUTSIDE_DATES = "outside_dates"
@@ -81,10 +81,19 @@ def list_rejected_rows(
 ) -> DuckDBPyRelation:
     _judge_whole_tables(db, deliveries)
     usable = [delivery for delivery in deliveries.listed() if delivery.is_in_force]
-    unread = [(delivery, SET_ASIDE) for delivery in usable if delivery.contents.set_aside]
-    outside = [(one, day) for one in usable for day in one.contents.days if not first <= day <= last]
-    bind(db, "unread", deliveries, unread, "outcome varchar, detail varchar")
-    bind(db, "outside", deliveries, outside, "time timestamp")
+    with_faults = [delivery for delivery in usable if delivery.contents.set_aside]
+    bind(
+        db, "unread", deliveries, with_faults, "outcome varchar, detail varchar", where="outcome is not null"
+    )
+    with_others = [one for one in usable if not all(first <= day <= last for day in one.contents.days)]
+    bind(
+        db,
+        "outside",
+        deliveries,
+        with_others,
+        "time timestamp",
+        where=f"not {within(deliveries, first, last)}",
+    )
     return run_sql(
         db, SQL / "rejected_rows.sql", first_day=first, last_day=last, max_listed_rows=max_listed_rows
     )
@@ -99,7 +108,7 @@ def _counts(delivery: Delivery, first: date, last: date) -> list[tuple[date | No
             (day, None if first <= day <= last else OUTSIDE_DATES, False, it.rows)
             for day, it in contents.days.items()
         ),
-        *((None, KEPT, False, rows) for rows in contents.parts.values() if not contents.days),
+        (None, KEPT, False, 0 if contents.days else contents.taken),
     ]
 
 

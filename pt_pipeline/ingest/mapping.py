@@ -59,6 +59,18 @@ class Mapping:
         return found
 
     @cached_property
+    def used(self) -> list[int]:
+        return sorted({*self.positions.values(), *self.sql_columns.values(), *self.answers.values()})
+
+    @property
+    def unused(self) -> list[int]:
+        """The columns that no field comes from."""
+        taken = {*self.positions.values(), *self.sql_columns.values()}
+        return [
+            position for position, name in enumerate(self.table.columns) if name and position not in taken
+        ]
+
+    @cached_property
     def missing(self) -> list[str]:
         """The fields whose column is needed, or is named by the block, and is not there."""
         named = [field for field, spec in self.block.columns.items() if spec.column or spec.values]

@@ -11,8 +11,8 @@ from pt_pipeline.ingest.deliveries import Deliveries
 from pt_pipeline.ingest.records import bind
 
 SQL = Path(__file__).parent
-_STOP_COLUMNS = "stop_id varchar, name varchar, lat double, lon double, parent_station varchar, zone varchar"
-_ROUTE_COLUMNS = "route_id varchar, route_name varchar, direction varchar"
+_STOP = "stop_id varchar, name varchar, lat double, lon double, parent_station varchar, zone varchar"
+_ROUTE = "route_id varchar, route_name varchar, direction varchar"
 
 
 def merge_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
@@ -27,16 +27,16 @@ def merge_route_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBP
 
 def judge_network(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
     """Make `judged_stops` and `judged_route_stops`, whose rows have an outcome, and `editions`."""
-    network = deliveries.in_force("network")
-    feeds = [delivery for delivery in network if delivery.contents.layout == "gtfs"]
-    lists = [delivery for delivery in network if delivery.contents.layout != "gtfs"]
-    for view, these, part, columns in [
-        ("feed_stops", feeds, "stops", _STOP_COLUMNS),
-        ("feed_patterns", feeds, "route_stops", f"{_ROUTE_COLUMNS}, stop_ids varchar[]"),
-        ("listed_stops", lists, "stops", _STOP_COLUMNS),
-        ("listed_route_stops", lists, "route_stops", f"{_ROUTE_COLUMNS}, sequence double, stop_id varchar"),
-    ]:
-        bind(db, view, deliveries, [(one, part) for one in these if part in one.contents.parts], columns)
+    feeds, stop_lists, route_lists = (
+        [delivery for delivery in deliveries.in_force("network") if delivery.contents.layout == layout]
+        for layout in ("gtfs", "stops", "route_stops")
+    )
+    bind(db, "feed_stops", deliveries, feeds, _STOP, where="stop_id is not null")
+    bind(
+        db, "feed_patterns", deliveries, feeds, f"{_ROUTE}, stop_ids varchar[]", where="stop_ids is not null"
+    )
+    bind(db, "listed_stops", deliveries, stop_lists, _STOP)
+    bind(db, "listed_route_stops", deliveries, route_lists, f"{_ROUTE}, sequence double, stop_id varchar")
     run_sql(db, SQL / "judged_network.sql")
 
     db.execute(
@@ -46,7 +46,7 @@ def judge_network(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
     for (first, in_force), following in zip(editions.items(), [*list(editions)[1:], None], strict=True):
         last = following - timedelta(days=1) if following else None
         # Where two have the same stop, the later in this list is believed.
-        numbers = [delivery.number for delivery in in_force + lists]
+        numbers = [delivery.number for delivery in in_force + stop_lists + route_lists]
         db.execute(
             "insert into editions select $1, $2, unnest($3::int[]), generate_subscripts($3::int[], 1)",
             [first, last, numbers],

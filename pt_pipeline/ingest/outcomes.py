@@ -1,13 +1,15 @@
 """What can become of a row, and what to do about it."""
 
+from pt_pipeline.settings.sources import Source
+
 KEPT = "kept"
+FILTERED = "filtered"
 FILE_FAILED = "file_failed"
-FEW_ROWS = 5
-"""So few unreadable rows never cost a file its good ones."""
 
 _CURES = {
     "malformed_row": "Check that each row has as many cells as the header, or set separator {block}.",
     "bad_where": "Correct where {block}: every column is text, so use try_cast for numbers.",
+    "_sql": "Correct that sql {block}: every column is text, so use try_cast for numbers.",
     "bad_card_id": "A spreadsheet has rounded the card numbers. Export them again, as text.",
     "alights_before_boarding": "Check board_time and alight_time {block}.",
     "_time": 'Set time_format {block}, for example "%d/%m/%Y %H:%M". A time needs its date too.',
@@ -23,13 +25,9 @@ def is_unreadable(outcome: str) -> bool:
     return is_fault and outcome not in ("missing_card_id", "missing_position")
 
 
-def is_mostly_unreadable(taken: int, set_aside: dict[str, int], max_share: float) -> bool:
-    unreadable = sum(rows for outcome, rows in set_aside.items() if is_unreadable(outcome))
-    if not taken:
-        return unreadable > set_aside.get("filtered", 0) or (
-            sum(set_aside.values()) >= FEW_ROWS and "filtered" not in set_aside
-        )
-    return unreadable >= FEW_ROWS and unreadable > max_share * (taken + unreadable)
+def explain(message: str, block: Source) -> str:
+    """A message with `{block}` turned into the place where its cure is set."""
+    return message.replace("{block}", f"in the {block.heading} block of pipeline.toml")
 
 
 def cure_for(outcome: str) -> str:

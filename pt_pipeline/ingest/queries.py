@@ -4,10 +4,12 @@ The cells are in the view `cells`, as `c0`, `c1` and so on. Each step of the que
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pt_pipeline.database import identifier, literal
 from pt_pipeline.ingest.layouts import SYNONYMS, type_of
 from pt_pipeline.ingest.mapping import Mapping, plain
+from pt_pipeline.ingest.outcomes import FILTERED
 from pt_pipeline.settings.sources import CODES, SKIP, TimedSource
 
 _SQL_TYPES = {"time": "timestamp", "date": "date", "lat": "double", "lon": "double", "amount": "double"}
@@ -18,6 +20,13 @@ _RANGES = {
     "lon": "-180 and 180",
     "amount": "0 and 1e18",
 }
+
+
+class Verdict(NamedTuple):
+    outcome: str
+    condition: str
+    cell: str = "null"
+    """What to show of a row that meets it."""
 
 
 def texts_query(mapping: Mapping) -> str:
@@ -50,19 +59,13 @@ def texts_query(mapping: Mapping) -> str:
 
 def records_query(mapping: Mapping) -> str:
     """Each row's number, `outcome` (null if it is taken), `detail` and record."""
-    layout, present = mapping.layout, _present(mapping)
-    values = [f"{_value(mapping, field)} as {field}_value" for field in present]
-    instants = [
-        f"{_instant(mapping, field)} as {field}_utc" for field in layout.fields if type_of(field) == "time"
-    ]
+    layout = mapping.layout
+    values = [f"{_value(mapping, field)} as {field}_value" for field in _present(mapping)]
+    times = [field for field in layout.fields if type_of(field) == "time"]
+    instants = [f"{_instant(mapping, field)} as {field}_utc" for field in times]
     typed = [f"{_typed(mapping, field)} as {identifier(field)}" for field in layout.fields]
-    verdicts = list(_verdicts(mapping))
-    outcomes = " ".join(
-        f"when {condition} then {place}" for place, (condition, _, _) in enumerate(verdicts, 1)
-    )
-    details = " ".join(
-        f"when {place} then {detail}" for place, (_, _, detail) in enumerate(verdicts, 1) if detail
-    )
+    verdicts = dict(enumerate(_verdicts(mapping), 1))
+    first_that_holds = " ".join(f"when {it.condition} then {place}" for place, it in verdicts.items())
     # A rejected row keeps no value, as its cells may have shifted.
     record = [
         f"case when verdict is null then {value} end as {identifier(name)}"
@@ -73,13 +76,17 @@ def records_query(mapping: Mapping) -> str:
         read as (select *, {", ".join(values)} from texts),
         placed as (select {", ".join(["*", *instants])} from read),
         typed as (select *, {", ".join(typed)} from placed),
-        judged as (select *, case {outcomes} end as verdict from typed)
+        judged as (select *, case {first_that_holds} end as verdict from typed),
+        explained as (
+            select *, case when verdict is not null then [{", ".join(it.cell for it in verdicts.values())}][verdict] end as culprit
+            from judged
+        )
         select
             row,
-            [{", ".join(literal(outcome) for _, outcome, _ in verdicts)}][verdict] as outcome,
-            case when verdict is not null then case verdict {details} end end as detail,
+            case when verdict is not null then {[it.outcome for it in verdicts.values()]}[verdict] end as outcome,
+            case when verdict is not null then shown(culprit) end as detail,
             {", ".join(record)}
-        from judged
+        from explained
     """
 
 
@@ -155,26 +162,25 @@ def _typed(mapping: Mapping, field: str) -> str:
     return f"case when {value} between {_RANGES[type_]} then {typed} end"
 
 
-def _verdicts(mapping: Mapping) -> Iterator[tuple[str, str, str | None]]:
-    """The condition, outcome and detail of each way to be set aside. The first that holds is the row's."""
-    yield "fault is not null", "malformed_row", "fault"
-    yield "is_wanted is null", "bad_where", "'the where condition fails on this row'"
-    yield "not is_wanted", "filtered", None
+def _verdicts(mapping: Mapping) -> Iterator[Verdict]:
+    """The ways to be set aside. The first that holds is the row's."""
     fields = _present(mapping)
+    coded = [field for field in fields if type_of(field) == "code" or mapping.spec(field).values]
+    yield Verdict("malformed_row", "fault is not null", "fault")
+    if mapping.block.where:
+        yield Verdict("bad_where", "is_wanted is null")
+        yield Verdict(FILTERED, "not is_wanted")
+    for field in coded:
+        yield Verdict(FILTERED, f"{field}_value = '{SKIP}'", f"{field}_cell")
     for field in fields:
-        if type_of(field) == "code" or mapping.spec(field).values:
-            yield f"{field}_value = '{SKIP}'", "filtered", None
-    for field in fields:
-        is_coded = type_of(field) == "code" or mapping.spec(field).values
         if mapping.spec(field).sql:
-            yield f"{field}_sql is null", f"bad_{field}", f"'the sql of {field} fails on this row'"
+            yield Verdict(f"bad_{field}_sql", f"{field}_sql is null")
         is_unread = f"{identifier(field)} is null and {field}_cell is not null"
         if type_of(field) in ("time", "date"):
             is_unread = f"case when {is_unread} then not is_no_time({field}_cell) end"
-        outcome = f"unknown_{field}" if is_coded else f"bad_{field}"
-        value = f"regexp_replace({field}_cell, '[0-9]', '#', 'g')" if field == "card_id" else f"{field}_cell"
-        yield is_unread, outcome, f"""'{field} "' || shown({value}) || '"'"""
+        outcome = f"unknown_{field}" if field in coded else f"bad_{field}"
+        yield Verdict(outcome, is_unread, "null" if field == "card_id" else f"{field}_cell")
     if "event" in fields:
-        yield "event is null", "missing_event", None
+        yield Verdict("missing_event", "event is null")
     for outcome, condition in mapping.layout.faults.items():
-        yield condition, outcome, None
+        yield Verdict(outcome, condition)

@@ -18,8 +18,7 @@ def merge_questionnaires(db: DuckDBPyConnection, deliveries: Deliveries) -> Duck
 
 def judge_questionnaires(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
     """Make `questionnaires`, and `resent_questionnaires` of those among them that are not kept."""
-    parts = [(delivery, "survey") for delivery in deliveries.in_force("survey") if delivery.contents.parts]
-    bind(db, "as_answered", deliveries, parts, COLUMNS)
+    bind(db, "as_answered", deliveries, deliveries.in_force("survey"), COLUMNS)
     db.execute(f"""
         create temp view questionnaires as
         select * replace (coalesce(rider_id_by_length[{deliveries.card_length or 0}], rider_id) as rider_id)

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import scalar
-from pt_pipeline.ingest.archive import Archive, Contents, Delivery, short_hash
+from pt_pipeline.ingest.archive import Archive, Contents, Delivery, read_rows, short_hash
 from pt_pipeline.ingest.blocks import limits_of, recipe_for
 from pt_pipeline.ingest.landing import Landed, landed_files, settled
+from pt_pipeline.ingest.tally import tally
 from pt_pipeline.riders import project_key
 from pt_pipeline.settings import Settings
 
@@ -83,11 +84,14 @@ class Reception:
             digest=digest,
             signature=file.signature,
             recipe=recipe,
-            day_starts_at=str(self.settings.day_starts_at),
+            day_starts_at=self.settings.day_starts_at,
         )
-        with self._scratch() as scratch:
+        with tempfile.TemporaryDirectory(
+            dir=scalar(self.db, "select current_setting('temp_directory')")
+        ) as scratch:
             rows = Path(scratch) / "rows"
-            contents = self._parser.parse(file, delivery.number, rows)
+            rows.mkdir()
+            contents = self._parser.parse(file.path, file.source, file.name, delivery.number, rows)
             if file.has_changed():  # it is still being written, and will be read when that is done
                 return
             if contents.error is None:
@@ -102,16 +106,14 @@ class Reception:
             self.archive.remove(earlier)
 
     def _follow_day_start(self, delivery: Delivery) -> None:
-        """Cut a delivery into days again if `day_starts_at` has changed. Its file may be long gone."""
-        if delivery.day_starts_at != (day_starts_at := str(self.settings.day_starts_at)):
-            with self._scratch() as scratch:
-                rows = Path(scratch) / "rows"
-                contents = self._parser.recut(self.archive, delivery, rows)
-                update = {"contents": contents, "day_starts_at": day_starts_at}
-                self.archive.save(delivery.model_copy(update=update), rows)
-
-    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory(dir=scalar(self.db, "select current_setting('temp_directory')"))
+        """Count a delivery's days again if `day_starts_at` has changed. Its file may be long gone."""
+        if delivery.day_starts_at != self.settings.day_starts_at:
+            days = tally(
+                self.db, read_rows([self.archive.rows_of(delivery)]), self.settings.day_starts_at
+            ).days
+            contents = delivery.contents.model_copy(update={"days": days})
+            update = {"contents": contents, "day_starts_at": self.settings.day_starts_at}
+            self.archive.save(delivery.model_copy(update=update))
 
     @cached_property
     def _parser(self) -> "Parser":

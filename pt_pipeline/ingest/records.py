@@ -1,11 +1,11 @@
 """What the steps that read the archive have in common."""
 
-from collections.abc import Sequence
-from datetime import date
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.ingest.archive import Delivery
+from pt_pipeline.ingest.archive import Delivery, read_rows
 from pt_pipeline.ingest.deliveries import Deliveries
 
 CLOCK_BITS = 20
@@ -16,15 +16,24 @@ def bind(
     db: DuckDBPyConnection,
     view: str,
     deliveries: Deliveries,
-    parts: Sequence[tuple[Delivery, object]],
+    these: Iterable[Delivery],
     columns: str,
+    where: str = "outcome is null",
 ) -> None:
-    """Give the connection the rows of some parts, with their `delivery` and `row`, and these `columns`."""
-    if rows := deliveries.archive.select(parts):
+    """Give the connection some deliveries' rows, with their `delivery`, their `row` and these `columns`."""
+    if folders := sorted(set(map(deliveries.archive.rows_of, these))):
         names = ", ".join(column.split()[0] for column in columns.split(", "))
-        db.execute(f"create or replace temp view {view} as select delivery, row, {names} {rows}")
+        db.execute(
+            f"create temp view {view} as select delivery, row, {names} {read_rows(folders)} where {where}"
+        )
     else:
-        db.execute(f"create or replace temp table {view} (delivery integer, row bigint, {columns})")
+        db.execute(f"create temp table {view} (delivery integer, row bigint, {columns})")
+
+
+def within(deliveries: Deliveries, first: date, last: date, margin: timedelta = timedelta(0)) -> str:
+    """The condition for a record to be of these service days, or close to them."""
+    start, end = (datetime.combine(day, deliveries.settings.day_starts_at) for day in (first, last))
+    return f"(time >= '{start - margin}' and time < '{end + timedelta(days=1) + margin}')"
 
 
 def find_crowded(db: DuckDBPyConnection, who: str, day: date, within_s: int) -> None:

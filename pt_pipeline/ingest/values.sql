@@ -39,7 +39,7 @@ create or replace temp macro read_any_time(cell, needs_clock) as [
 
 create or replace temp macro read_time(cell, needs_clock) as coalesce(
     -- A cast alone would ignore "PM", and take 03-04-19 for the year 3.
-    case when regexp_full_match(
+    case when cell like '____-__-_____:__:__' or cell like '____-__-_____:__:__Z' or regexp_full_match(
         cell, '[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}[T ][0-9]{1,2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?(Z|[+-][0-9:]{2,5})?'
     ) then try_cast(cell as timestamp) end,
     case

@@ -60,6 +60,7 @@ class ColumnMapping(Section):
 class Source(Section):
     """What the blocks that describe a file have in common."""
 
+    heading: ClassVar[str] = ""
     fields: ClassVar[tuple[str, ...]] = ()
 
     files: str = "*"
@@ -112,6 +113,7 @@ class TimedSource(Source):
 class AfcSource(TimedSource):
     """One layout of fare export."""
 
+    heading = "[[afc]]"
     fields = tuple(dict.fromkeys(RIDE_FIELDS + TAP_FIELDS))
 
     layout: Literal["rides", "taps"] | None = None
@@ -131,24 +133,28 @@ class AfcSource(TimedSource):
 class GpsSource(TimedSource):
     """One layout of vehicle positions."""
 
+    heading = "[[gps]]"
     fields = ("vehicle_id", "route_id", "time", "lat", "lon")
 
 
 class StopsSource(Source):
     """The layout of a stop list."""
 
+    heading = "[stops]"
     fields = ("stop_id", "name", "lat", "lon", "parent_station", "zone")
 
 
 class RouteStopsSource(Source):
     """The layout of a list of routes' stops in order."""
 
+    heading = "[route_stops]"
     fields = ("route_id", "route_name", "direction", "sequence", "stop_id")
 
 
 class SurveySource(TimedSource):
     """One layout of survey answers."""
 
+    heading = "[[survey]]"
     fields = ("card_id", "survey_date", "is_commuter", "weight")
 
 
