@@ -10,16 +10,18 @@ from typing import Any, Self
 import altair as alt
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.report.style import BLUE, GREY, INK, SHADE, Row, shortened, text_width
+from pt_pipeline.report.style import BLUE, INK, MUTED, SHADE, Row
 from pt_pipeline.report.theme import WIDE, plot
 
-WIDTH, HEIGHT, MARGIN = WIDE - 8, 560, 60
+KEY_WIDTH = 240
+WIDTH, HEIGHT, MARGIN = WIDE - KEY_WIDTH, 540, 45
 KM_PER_DEGREE = 111.195
 MIN_SPAN_KM = 4
 STOP_SPACING = 6
 """Pixels. Stops are thinned to this, so that the map's size does not grow with the network's."""
-WIDEST_ARROW = 11
-LABELS_SHOWN = 16
+WIDEST_ARROW = 10
+BADGE_RADIUS = 10
+LETTERS = "ABCDEFGHJKLMNPQRSTUV"
 
 
 @dataclass(frozen=True)
@@ -50,21 +52,24 @@ def draw_flows(db: DuckDBPyConnection, flows: list[Row]) -> alt.LayerChart:
     frame = Frame.around([lat for lat, _, _ in ends], [lon for _, lon, _ in ends])
     zones = {frame.point(lat, lon): name for lat, lon, name in ends}
     arrows = [_arrow(frame, flow, flows[0]["commuters"]) for flow in reversed(flows)]
-    labels = _labels(zones)
+    badges = _badges(zones)
+    key = [badge | {"x": WIDTH + 30, "y": 14 + 26 * line} for line, badge in enumerate(badges)]
     return alt.LayerChart(
         layer=[
-            _shapes([_stops(db, frame)], color=GREY, aria=False),
+            _shapes([_stops(db, frame)], color=MUTED, opacity=0.5, aria=False),
             _shapes(arrows, color=BLUE, opacity=0.72, stroke="white", strokeWidth=0.6).encode(
                 description="properties.about:N"
             ),
-            _at(labels).mark_circle(color=INK, size=34, opacity=1, aria=False),
-            _at(labels)
-            .mark_text(dy=-13, fontWeight="bold", stroke=SHADE, strokeWidth=4, strokeJoin="round")
+            _at(badges + key)
+            .mark_circle(color=INK, size=4 * BADGE_RADIUS**2, opacity=1)
+            .encode(description="name:N"),
+            _at(badges + key).mark_text(color="white", fontWeight="bold", dy=1).encode(text="letter:N"),
+            _at(key)
+            .mark_text(align="left", dx=18, dy=1, fontSize=13, limit=KEY_WIDTH - 56)
             .encode(text="name:N"),
-            _at(labels).mark_text(dy=-13, fontWeight="bold").encode(text="name:N"),
             *_scale_bar(frame),
         ],
-        projection=alt.Projection(type="identity", scale=1, translate=[0, 0], pointRadius=1.6),
+        projection=alt.Projection(type="identity", scale=1, translate=[0, 0], pointRadius=1.8),
         view=alt.ViewBackground(fill=SHADE, cornerRadius=8),
         width=WIDTH,
         height=HEIGHT,
@@ -86,7 +91,7 @@ def _stops(db: DuckDBPyConnection, frame: Frame) -> Row:
 
 def _arrow(frame: Frame, flow: Row, most_commuters: int) -> Row:
     home, work = (frame.point(flow[f"{end}_lat"], flow[f"{end}_lon"]) for end in ("home", "work"))
-    outline = _arrow_outline(home, work, max(1.2, WIDEST_ARROW * flow["commuters"] / most_commuters))
+    outline = _arrow_outline(home, work, max(1.5, WIDEST_ARROW * flow["commuters"] / most_commuters))
     return {
         "type": "Feature",
         "geometry": {"type": "Polygon", "coordinates": [[[point.real, point.imag] for point in outline]]},
@@ -105,7 +110,7 @@ def _arrow_outline(start: complex, end: complex, width: float) -> list[complex]:
         )
 
     length = abs(end - start)
-    tip = 1 - min(7 / length, 0.2)
+    tip = 1 - min((BADGE_RADIUS + 2) / length, 0.3)
     neck = tip - min((7 + width) / length, 0.4)
     shaft = [neck * step / 12 for step in range(13)]
     barb = width / 2 + 3.5
@@ -119,22 +124,20 @@ def _arrow_outline(start: complex, end: complex, width: float) -> list[complex]:
     ]
 
 
-def _labels(zones: dict[complex, str]) -> list[Row]:
-    """The names of the zones of the largest flows, as far as they fit without touching."""
-    labels: list[Row] = []
-    for point, full_name in zones.items():
-        name = shortened(full_name, 22)
-        reach = 3.6 * text_width(name) + 3
-        if all(
-            abs(point.imag - other["y"]) > 18 or abs(point.real - other["x"]) > reach + other["reach"]
-            for other in labels
-        ):
-            labels.append({"x": point.real, "y": point.imag, "name": name, "reach": reach})
-    return labels[:LABELS_SHOWN]
+def _badges(zones: dict[complex, str]) -> list[Row]:
+    """A letter for each zone of the largest flows, as far as they fit without touching."""
+    apart: list[complex] = []
+    for point in zones:
+        if all(abs(point - other) > 2 * BADGE_RADIUS for other in apart):
+            apart.append(point)
+    return [
+        {"x": point.real, "y": point.imag, "letter": letter, "name": zones[point]}
+        for letter, point in zip(LETTERS, apart, strict=False)
+    ]
 
 
 def _scale_bar(frame: Frame) -> list[alt.Chart]:
-    km = max(km for km in (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500) if km * frame.pixels_per_km < 130)
+    km = max(km for power in range(4) for km in (10**power, 5 * 10**power) if km * frame.pixels_per_km < 200)
     ends = [{"x": 20, "y": HEIGHT - 20}, {"x": 20 + km * frame.pixels_per_km, "y": HEIGHT - 20}]
     return [
         _at(ends).mark_line(color=INK, strokeWidth=2, aria=False),

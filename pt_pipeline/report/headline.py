@@ -58,9 +58,7 @@ def _method(db: DuckDBPyConnection, adults: Row) -> Tile:
     return Tile(
         "Classified by",
         "Neural network" if adults["method"] == "model" else "A stated rule",
-        "Not tested against a survey"
-        if accuracy is None
-        else f"Right for {accuracy:.0%} of unseen respondents",
+        "Not tested against a survey" if accuracy is None else f"{accuracy:.0%} right on unseen answers",
     )
 
 
@@ -76,9 +74,8 @@ def _volume(db: DuckDBPyConnection, privacy: PrivacySettings) -> list[Tile]:
 
 def _completeness(db: DuckDBPyConnection) -> Tile:
     [(complete, working, days)] = db.sql("""
-        select count(*) filter (status = 'complete'), count(*) filter (status = 'complete' and is_working_day),
-            count(*)
-        from service_days
+        select count(*) filter (is_complete), count(*) filter (is_complete and is_working_day), count(*)
+        from (select status = 'complete' as is_complete, is_working_day from service_days)
     """).fetchall()
     return Tile("Complete days", f"{complete} of {days}", f"including {counted(working, 'working day')}")
 

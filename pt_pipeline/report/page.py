@@ -9,7 +9,17 @@ from duckdb import DuckDBPyConnection
 from pt_pipeline import __version__
 from pt_pipeline.report.blocks import BlockMaker
 from pt_pipeline.report.headline import headline_of
-from pt_pipeline.report.sections import days, flows, habits, quality, segments, study, survey, transfers
+from pt_pipeline.report.sections import (
+    days,
+    experiments,
+    flows,
+    habits,
+    quality,
+    scores,
+    segments,
+    survey,
+    transfers,
+)
 from pt_pipeline.report.style import TEMPLATES, printable
 from pt_pipeline.report.theme import to_svg
 from pt_pipeline.settings.operations import PrivacySettings
@@ -44,12 +54,13 @@ SECTIONS = [
     Section(
         "The model",
         [
-            study.rivals,
-            study.confusion_matrix,
-            study.calibration,
-            study.hidden_sizes,
-            study.learning_curve,
-            study.training_functions,
+            scores.rivals,
+            scores.ensemble_confusion,
+            scores.paper_confusion,
+            scores.calibration,
+            experiments.hidden_sizes,
+            experiments.learning_curve,
+            experiments.training_functions,
         ],
         "a survey in landing/survey that asks enough card holders whether they commute",
     ),

@@ -33,10 +33,25 @@ CONFIG = {
     "axisBand": {"labelColor": INK},
     "axisX": {"labelAngle": 0},
     "axisQuantitative": {"tickCount": 5},
-    "legend": {"orient": "top", "title": None, "labelColor": INK, "labelFontSize": 12, "offset": 10},
-    "header": {"title": None, "labelAnchor": "start", "labelColor": INK, "labelFontSize": 13},
+    "legend": {
+        "orient": "top",
+        "title": None,
+        "labelColor": INK,
+        "labelFontSize": 12,
+        "offset": 10,
+        "symbolOpacity": 1,
+    },
+    "header": {
+        "title": None,
+        "labelAnchor": "start",
+        "labelColor": INK,
+        "labelFontSize": 13,
+        "labelFontWeight": "bold",
+    },
     "title": {
         "anchor": "start",
+        "frame": "group",
+        "offset": 8,
         "color": INK,
         "fontSize": 13,
         "subtitleColor": MUTED,
@@ -44,6 +59,8 @@ CONFIG = {
     },
     "text": {"color": INK, "fontSize": 12},
 }
+SHORT_NUMBERS = "format(datum.value, '~s')"
+"""An axis's labels as 0, 500, 1k."""
 SVG = "http://www.w3.org/2000/svg"
 
 

@@ -59,12 +59,14 @@ def test_it_has_no_script_and_fetches_nothing(full):
 
 def test_users_text_stays_text_in_tables_and_charts(full):
     assert {SCRIPT, "=1+1", "동탄역 人民广场"} <= set(full.texts)
-    assert "劳动节 (1)" in full.text
+    assert "Wed 1: 劳动节" in full.text
 
 
 def test_small_groups_of_respondents_and_of_gaps_are_hidden(full):
     assert "Mayor" not in full.source
-    assert "under 10" in full.texts
+    held_out = full.text.partition("the paper's way")[2].partition("Calibration")[0]
+    assert "94%" in held_out  # of 34 commuters; the row of the 9 others would be 100%
+    assert "100%" not in held_out
     assert "0 to 5 minutes: 40 gaps" in full.texts
     assert "5 to 10 minutes" not in full.source
 

@@ -25,6 +25,7 @@ SHOWN = [
     survey.SURVEY_QUALITY,
     survey.SURVEY_DEMOGRAPHICS,
     model.MODEL_SCORES,
+    model.MODEL_PREDICTIONS,
     model.MODEL_TRIALS,
     model.MODEL_HOLDOUT,
     model.MODEL_CALIBRATION,

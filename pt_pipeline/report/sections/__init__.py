@@ -1,1 +1,1 @@
-"""The report's charts and tables, a module per section. Each function makes one block from a few aggregates."""
+"""The report's charts and tables, a module per section. Each function makes one block."""

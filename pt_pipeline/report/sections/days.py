@@ -6,7 +6,7 @@ from duckdb import DuckDBPyConnection
 from pt_pipeline.report.blocks import Figure
 from pt_pipeline.report.groups import count_large_groups
 from pt_pipeline.report.style import GREEN, MUTED, PINK, RED, SHADE, SKY, SLATE, words
-from pt_pipeline.report.theme import WIDE, colours, plot, sized
+from pt_pipeline.report.theme import SHORT_NUMBERS, WIDE, colours, plot, sized
 from pt_pipeline.settings.operations import PrivacySettings
 
 CARD_COLOURS = {"Adult": SLATE, "Student": GREEN, "Senior": PINK, "Staff": SKY, "Other": RED}
@@ -20,13 +20,13 @@ def journeys_per_day(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure
     if not groups:
         return None
     days = db.sql("""
-        select strftime(service_date, '%-d %a') as day, is_working_day, holiday, status
+        select strftime(service_date, '%a %-d') as day, is_working_day, holiday, status
         from service_days order by service_date
     """).to_dicts()
     partial = {day["day"] for day in days if day["status"] != "complete"}
     journeys = [
         {
-            "day": (day := f"{group['service_date'].day} {group['service_date']:%a}"),
+            "day": (day := f"{group['service_date']:%a} {group['service_date'].day}"),
             "card": (card := words(group["card_type"])),
             "layer": list(CARD_COLOURS).index(card),
             "journeys": group["rows"],
@@ -37,7 +37,7 @@ def journeys_per_day(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure
     ]
 
     x = alt.X("day:O", title=None).scale(domain=[day["day"] for day in days], paddingInner=0, paddingOuter=0)
-    x = x.axis(labelExpr="[split(datum.value, ' ')[0], slice(split(datum.value, ' ')[1], 0, 2)]")
+    x = x.axis(labelExpr="[slice(datum.value, 4), slice(datum.value, 0, 2)]")
     days_off = plot([day for day in days if not day["is_working_day"]]).mark_rect(color=SHADE, aria=False)
     holidays = plot([day for day in days if day["holiday"]]).mark_point(
         shape="diamond", filled=True, color=MUTED, size=90, opacity=1, y=-9
@@ -47,7 +47,7 @@ def journeys_per_day(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure
         days_off.encode(x),
         bars.encode(
             x,
-            alt.Y("journeys:Q", title="Journeys").axis(format="~s", tickMinStep=1),
+            alt.Y("journeys:Q", title="Journeys").axis(labelExpr=SHORT_NUMBERS, tickMinStep=1),
             colours("card", CARD_COLOURS, journeys).legend(offset=22),
             alt.Opacity("opacity:Q").scale(None),
             order="layer:Q",
@@ -58,14 +58,6 @@ def journeys_per_day(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure
     caption = "By card type. Days off are shaded."
     if partial & {row["day"] for row in journeys}:
         caption += " Pale bars are days with only part of their data, which count in no other result."
-    if named := _holidays(db):
-        caption += f" ◆ {named}."
+    if named := [f"{day['day']}: {day['holiday']}" for day in days if day["holiday"]]:
+        caption += f" Holidays (◆) are {'; '.join(named)}."
     return Figure("Journeys per day", caption, sized(chart, WIDE, HEIGHT), is_wide=True)
-
-
-def _holidays(db: DuckDBPyConnection) -> str:
-    holidays = db.sql("""
-        select format('{} ({})', holiday, string_agg(day(service_date), ', ' order by service_date))
-        from service_days where holiday is not null group by holiday order by min(service_date)
-    """)
-    return "; ".join(holiday for (holiday,) in holidays.fetchall())

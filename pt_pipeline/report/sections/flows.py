@@ -10,7 +10,7 @@ from pt_pipeline.report.blocks import Figure, Listing
 from pt_pipeline.report.style import Row, counted
 from pt_pipeline.settings.operations import PrivacySettings
 
-FLOWS_DRAWN = 40
+FLOWS_DRAWN = 30
 FLOWS_LISTED = 10
 
 
@@ -20,8 +20,8 @@ def flow_map(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
         return None
     return Figure(
         "The main flows",
-        f"{counted(len(flows), 'flow')} from a home zone to a work zone, over the network's stops. An arrow's "
-        f"width is its commuters: {flows[0]['commuters']:,} on the widest. North is up.",
+        f"{counted(len(flows), 'flow')} from home zone to work zone, over the network's stops. An arrow's "
+        f"width shows its commuters: {flows[0]['commuters']:,} on the widest. North is up.",
         draw_flows(db, flows),
         is_wide=True,
     )
@@ -34,8 +34,8 @@ def largest_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing |
     in_flows = scalar(db, "select sum(commuters) from commuter_flows where kind = 'flow'")
     return Listing(
         "The largest flows",
-        f"Flows that are large enough to show hold {in_flows / everyone:.0%} of commuters. A square zone is named "
-        "after its most central stop.",
+        f"Flows that are large enough to show hold {in_flows / everyone:.0%} of commuters. A square zone is "
+        "named after its most central stop.",
         [
             {
                 "Home": flow["home_name"],

@@ -47,7 +47,7 @@ def departure_times(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure 
     columns = 2 if len(totals) == 4 else min(len(totals), 3)
     hours = alt.Axis(values=list(range(0, 25, 6)), labelExpr="datum.value + ':00'", grid=False, domain=True)
     chart = (
-        plot(rows, width=(WIDE - 50) // columns - 30, height=110)
+        plot(rows, width=(WIDE - 20) // columns - 24, height=110)
         .mark_rect()
         .encode(
             alt.X("from:Q", title=None, axis=hours).scale(domain=[0, 24], nice=False),
@@ -61,7 +61,8 @@ def departure_times(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure 
     )
     return Figure(
         "Departure times",
-        f"The share of a segment's journeys that begin in each half hour, on {counted(len(days), 'working day')}.",
+        f"The share of a segment's journeys that begin in each half hour, on "
+        f"{counted(len(days), 'working day')}. Half hours with too few riders are left out.",
         chart.resolve_scale(x="independent"),
         is_wide=True,
     )
@@ -82,8 +83,8 @@ def indicators_by_segment(db: DuckDBPyConnection, privacy: PrivacySettings) -> F
     ]
     return Figure(
         "The seven indicators",
-        "The dot is a segment's median rider, and the bar spans its middle half. Days and journeys are scaled "
-        "up to a whole month.",
+        "The dot is a segment's median rider, and the bar spans its middle half. Days and journeys are "
+        "scaled up to a whole month.",
         alt.concat(*panels, columns=4, spacing=26),
         is_wide=True,
     )
@@ -101,11 +102,11 @@ def _indicator_panel(name: str, quartiles: list[Row], has_names: bool) -> alt.La
     return alt.LayerChart(
         layer=[
             base.mark_circle(size=90, opacity=1).encode(
-                x.axis(format=indicator.format, tickCount=4, labelFlush=False)
+                x.axis(format=indicator.format, tickCount=3, labelFlush=False)
             ),
             base.mark_bar(height=8, cornerRadius=4, opacity=0.35).encode(x="lower:Q", x2="upper:Q"),
         ],
         title=alt.Title(f"{indicator.label} ({name.upper()})", subtitle=indicator.unit),
-        width=168,
+        width=172,
         height=(BAR_STEP - 6) * len(segments),
     )

@@ -51,8 +51,8 @@ def stop_sources(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | N
     )
     return Figure(
         "Where stops came from",
-        "A stop is recorded by the fare system, restored from the vehicle's GPS, or inferred from the rider's "
-        "next boarding.",
+        "A stop is recorded by the fare system, restored from the vehicle's GPS, or inferred from the "
+        "rider's next boarding.",
         sized(chart, WIDE, BAR_STEP * len({row["name"] for row in rows})),
         is_wide=True,
     )
@@ -93,8 +93,8 @@ def reader_clocks(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | 
         return None
     return Figure(
         "Fare readers' clocks",
-        "Vehicle-days, by the error against GPS that was corrected. Without clear evidence of one, a clock is "
-        "left as it is.",
+        "Vehicle-days, by the error against GPS that was corrected. Without clear evidence of one, a "
+        "clock is left as it is.",
         sized(labelled_bars(bands, alt.value(SLATE)), HALF, BAR_STEP * len(bands)),
     )
 

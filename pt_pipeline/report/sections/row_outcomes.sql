@@ -6,7 +6,8 @@ with outcomes as (
 )
 
 select
-    source as "Source",
+    case source when 'afc' then 'Fare records' when 'gps' then 'GPS' when 'network' then 'Network' else 'Survey' end
+        as "Source",
     replace(outcome, '_', ' ') as "Outcome",
     files as "Files",
     total as "Rows",

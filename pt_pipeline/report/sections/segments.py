@@ -4,8 +4,8 @@ import altair as alt
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.report.blocks import Figure, Listing
-from pt_pipeline.report.style import BLUE, INK, SEGMENT_COLOURS, SEGMENT_NAMES
-from pt_pipeline.report.theme import HALF, colours, labelled_bars, plot, sized
+from pt_pipeline.report.style import BLUE, INK, SEGMENT_COLOURS, SEGMENT_NAMES, words
+from pt_pipeline.report.theme import BAR_STEP, WIDE, colours, labelled_bars, plot, sized
 from pt_pipeline.settings.operations import PrivacySettings
 
 MOVEMENTS_SHOWN = 6
@@ -34,38 +34,42 @@ def segment_shares(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure |
             for row in segments
         ]
         colour = colours("name", SEGMENT_COLOURS, rows).legend(None)
-        panels.append(labelled_bars(rows, colour).properties(title=f"Share of {measure}", width=235))
+        panels.append(labelled_bars(rows, colour).properties(title=f"Share of {measure}", width=290))
     return Figure(
         "Riders and journeys by segment",
-        "Adults are classified by how they travel, and everyone else by card type. Here each adult counts "
-        "whole, on the likelier side.",
-        alt.hconcat(*panels, spacing=30).resolve_scale(x="shared"),
+        "Adults are classified by how they travel, and everyone else by card type. These are counts of "
+        "verdicts: a model's commuter share adds up probabilities instead, and so differs a little.",
+        alt.hconcat(*panels, spacing=60).resolve_scale(x="shared"),
         is_wide=True,
     )
 
 
 def share_by_activity(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
     bands = db.sql(f"""
-        select [band, format('{{:,}} cards', classified)] as band, share, share_low, share_high,
-            coalesce(share_high, share) as top, format('{{:.0f}}%', 100 * share) as label
-        from commuter_bands where classified >= {privacy.min_group_riders} order by days_from
+        select band, classified, share, share_low, share_high from commuter_bands
+        where classified >= {privacy.min_group_riders} order by days_from
     """).to_dicts()
     if not bands:
         return None
-    base = plot(bands).encode(
-        alt.X("band:N", title="Days travelled in the month", sort=None), description="label:N"
-    )
-    y = alt.Y("share:Q", title="Commuters").scale(domain=[0, 1]).axis(format="%")
+    for band in bands:
+        band["name"] = f"{words(band['band'])} ({band['classified']:,} cards)"
+        band["end"], band["label"] = band["share"], f"{band['share']:.0%}"
+        if band["share_high"] is not None:
+            band["end"] = band["share_high"]
+            band["label"] += " ({share_low:.0%} to {share_high:.0%})".format(**band)
+    base = plot(bands).encode(alt.Y("name:N", title=None, sort=None), description="label:N")
     chart = alt.layer(
-        base.mark_bar(color=BLUE, width=alt.RelativeBandSize(0.6)).encode(y),
-        base.mark_rule(color=INK, strokeWidth=1.5).encode(y="share_low:Q", y2="share_high:Q"),
-        base.mark_text(dy=-9, fontWeight="bold").encode(y="top:Q", text="label:N"),
+        base.mark_bar(color=BLUE, height=18).encode(alt.X("share:Q").scale(domain=[0, 1]).axis(None)),
+        base.mark_rule(color=INK, strokeWidth=1.5).encode(x="share_low:Q", x2="share_high:Q"),
+        base.mark_text(align="left", dx=6).encode(x="end:Q", text="label:N"),
     )
     has_intervals = any(band["share_low"] is not None for band in bands)
     return Figure(
-        "Commuter share by how often a card is used",
-        "Among adults." + (" Lines are 95% intervals." if has_intervals else ""),
-        sized(chart, HALF, 200),
+        "Commuter share by days travelled",
+        "Among adult cards, by their days of travel in a month."
+        + has_intervals * " Lines are 95% intervals.",
+        sized(chart, WIDE, BAR_STEP * len(bands)),
+        is_wide=True,
     )
 
 

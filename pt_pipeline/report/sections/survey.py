@@ -64,8 +64,8 @@ def demographics(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | N
     ]
     return Figure(
         "Who the respondents are",
-        "The share of commuters, and of other adults, who gave each answer. A missing bar has too few to show.",
-        alt.concat(*panels, columns=3, spacing=26).resolve_scale(x="shared"),
+        "The share of commuters, and of other adults, who gave each answer. Small groups have no bar.",
+        alt.concat(*panels, columns=4, spacing=26).resolve_scale(x="shared"),
         is_wide=True,
     )
 
@@ -82,7 +82,7 @@ def _question_panel(question: str, answers: list[Row], colour: alt.Color) -> alt
             base.mark_bar().encode(colour),
             base.mark_text(align="left", dx=4, fontSize=11).encode(text="label:N"),
         ],
-        title=alt.Title(words(question), limit=270),
-        width=150,
+        title=alt.Title(words(question), limit=170),
+        width=140,
         height=34 * len({row["answer"] for row in answers}),
     )

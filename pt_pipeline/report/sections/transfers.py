@@ -5,26 +5,29 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.report.blocks import Figure
 from pt_pipeline.report.style import BLUE, GREY, INK, Row, words
-from pt_pipeline.report.theme import WIDE, plot
+from pt_pipeline.report.theme import SHORT_NUMBERS, WIDE, plot
 from pt_pipeline.settings.operations import PrivacySettings
 
 BIN_MINUTES = 5
+MINOR_SHARE = 0.01
+"""A kind of gap that is rarer than this is not drawn."""
 
 
 def transfer_gaps(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    kinds = db.sql(
-        "from transfer_thresholds order by measure <> 'alight_to_board', measure, transfer"
-    ).to_dicts()
+    kinds = db.sql(f"""
+        from transfer_thresholds qualify gaps >= {MINOR_SHARE} * sum(gaps) over ()
+        order by measure <> 'alight_to_board', measure, transfer
+    """).to_dicts()
     shown = [(kind, bars) for kind in kinds if (bars := _bars(kind, privacy))]
     if not shown:
         return None
     columns = 2 if len(shown) == 4 else min(len(shown), 3)
-    panels = [_panel(kind, bars, width=WIDE // columns - 64) for kind, bars in shown]
+    panels = [_panel(kind, bars, width=WIDE // columns - 52) for kind, bars in shown]
     return Figure(
         "Gaps between one ride and the next",
         "A gap within the threshold (blue) is a transfer, unless the route, the walk or a return says "
-        f"otherwise. Gaps over {kinds[0]['cap_minutes']} minutes are not counted, and the percentile moves with "
-        "that cap. Bus is any mode paid on the vehicle, and metro any paid at a gate.",
+        f"otherwise. Gaps over {kinds[0]['cap_minutes']} minutes are not counted, and the percentile moves "
+        "with that cap. Bus is any mode paid on the vehicle, and metro any paid at a gate.",
         alt.concat(*panels, columns=columns, spacing=24),
         is_wide=True,
     )
@@ -56,28 +59,20 @@ def _panel(kind: Row, bars: list[Row], width: int) -> alt.LayerChart:
             alt.X("from:Q", title=minutes)
             .scale(domain=[0, kind["cap_minutes"]], nice=False)
             .axis(grid=False),
-            alt.Y("gaps:Q", title=None).axis(format="~s", tickCount=3),
+            alt.Y("gaps:Q", title=None).axis(labelExpr=SHORT_NUMBERS, tickCount=3),
             alt.Color("colour:N").scale(None),
             x2="to:Q",
             y2=alt.datum(0),
             description="about:N",
         )
     )
-    layers = [histogram]
-    if (threshold := kind["threshold_minutes"]) is not None:
-        label = f"Threshold {threshold:g} min"
-        line = plot([{"from": min(threshold, kind["cap_minutes"])}]).encode(x="from:Q")
-        side = (
-            {"align": "right", "dx": -5}
-            if threshold > 0.55 * kind["cap_minutes"]
-            else {"align": "left", "dx": 5}
-        )
-        layers += [
-            line.mark_rule(color=INK, strokeDash=[4, 3], aria=False),
-            line.mark_text(text=label, y=6, **side),
-        ]
-    subtitle = (
-        f"{kind['links'] / kind['gaps']:.0%} of {kind['gaps']:,} joined; 95% within {kind['p95_minutes']} min"
-    )
+    threshold = kind["threshold_minutes"]
+    line = plot([{"from": min(threshold, kind["cap_minutes"])}] if threshold else [])
+    layers = [histogram, line.mark_rule(color=INK, strokeDash=[4, 3], aria=False).encode(x="from:Q")]
+    limit = f"Threshold {threshold:g} min" if threshold else "Never joined"
+    subtitle = [
+        f"{kind['links'] / kind['gaps']:.0%} of {kind['gaps']:,} gaps are transfers",
+        f"{limit}; 95th percentile {kind['p95_minutes']} min",
+    ]
     title = alt.Title(words(kind["transfer"].replace(">", " to ")), subtitle=subtitle)
     return alt.LayerChart(layer=layers, title=title, width=width, height=120)

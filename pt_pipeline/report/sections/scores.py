@@ -1,11 +1,11 @@
-"""How well the classifier does, and the paper's experiments on the user's own survey."""
+"""How well the classifier and its rivals do on respondents that they have not seen."""
 
 import altair as alt
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.report.blocks import Figure
 from pt_pipeline.report.style import BLUE, GREY, INK, MUTED, ORANGE, SHADE, Row, words
-from pt_pipeline.report.theme import BAR_STEP, HALF, WIDE, colours, labelled_bars, plot, sized
+from pt_pipeline.report.theme import BAR_STEP, HALF, WIDE, colours, plot, sized
 from pt_pipeline.settings.operations import PrivacySettings
 
 FEATURE_NAMES = {"extended": "With stay features", "paper": "The paper's seven", "none": "No features"}
@@ -15,6 +15,7 @@ MODEL_NAMES = {
     "network": "The paper's network",
     "always_commuter": "Always say commuter",
     "rule": "Stated rule",
+    "naive_bayes": "Naive Bayes",
 }
 HEIGHT = 200
 
@@ -35,7 +36,11 @@ def rivals(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
         _score_panel(scores, "accuracy", "Accuracy", ".0%", has_names=True),
         _score_panel(scores, "kappa", "Kappa: 0 is chance, 1 is perfect", ".1f", has_names=False),
     ]
-    served = "".join(f" In use (ringed): {row['about']}." for row in scores if row["is_served"])
+    served = "".join(
+        " The ringed one is in use, with accuracy {accuracy:.1%} and kappa {kappa:.2f}.".format(**row)
+        for row in scores
+        if row["is_served"]
+    )
     return Figure(
         "The classifier and its rivals",
         f"Scored by cross-validation on {scores[0]['respondents']:,} respondents. Lines are 95% intervals: "
@@ -61,47 +66,66 @@ def _score_panel(scores: list[Row], score: str, title: str, number: str, has_nam
             base.mark_rule(strokeWidth=2, opacity=0.5).encode(x=f"{score}_low:Q", x2=f"{score}_high:Q"),
             ring.encode(x, color=alt.value(INK)),
         ],
-        width=(WIDE - 210) // 2,
+        width=(WIDE - 170) // 2,
         height=(BAR_STEP + 5) * len(models),
     )
 
 
-def confusion_matrix(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    holdout = next(iter(db.sql("from model_holdout where features = 'paper'").to_dicts()), None)
-    if not holdout:
+def ensemble_confusion(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
+    outcomes = db.sql("""
+        select is_commuter, count(*) as respondents,
+            count(*) filter (is_commuter = (commuter_probability >= 0.5)) as rightly_called
+        from model_predictions group by is_commuter
+    """).fetchall()
+    caption = "Each respondent is judged by networks that were trained without them. Rows add up to 100%."
+    return _confusion_matrix("Confusion matrix: the ensemble", caption, outcomes, privacy)
+
+
+def paper_confusion(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
+    split = next(iter(db.sql("from model_holdout where features = 'paper'").to_dicts()), None)
+    if not split:
         return None
+    outcomes = [
+        (True, split["commuters_right"] + split["commuters_missed"], split["commuters_right"]),
+        (False, split["others_right"] + split["others_mistaken"], split["others_right"]),
+    ]
+    caption = (
+        "One network, the seven indicators and one held-out split. Accuracy is {accuracy:.0%}, with a 95% "
+        "interval of {accuracy_low:.0%} to {accuracy_high:.0%}."
+    ).format(**split)
+    return _confusion_matrix("Confusion matrix: the paper's way", caption, outcomes, privacy)
+
+
+def _confusion_matrix(
+    title: str, caption: str, outcomes: list[tuple[bool, int, int]], privacy: PrivacySettings
+) -> Figure | None:
+    """`outcomes` has each class's size, and how many of it were called rightly.
+
+    Cells are rates within a class, because a good model's mistakes are too few to count aloud.
+    """
+    names = {True: "Commuter", False: "Other"}
     cells = [
         {
-            "said": said,
-            "called": called,
-            "label": f"{n:,}"
-            if n == 0 or n >= privacy.min_group_riders
-            else f"under {privacy.min_group_riders}",
+            "said": names[said],
+            "called": names[called],
+            "label": f"{(right if said == called else size - right) / size:.0%}",
             "fill": BLUE if said == called else SHADE,
             "ink": "white" if said == called else INK,
         }
-        for said, called, n in [
-            ("Commuter", "Commuter", holdout["commuters_right"]),
-            ("Commuter", "Other", holdout["commuters_missed"]),
-            ("Other", "Commuter", holdout["others_mistaken"]),
-            ("Other", "Other", holdout["others_right"]),
-        ]
+        for said, size, right in sorted(outcomes)
+        for called in names
+        if size >= privacy.min_group_riders
     ]
+    if not cells:
+        return None
     base = plot(cells).encode(
-        alt.X("called:N", title="The network's verdict"),
-        alt.Y("said:N", title="Own answer"),
-        description="label:N",
+        alt.X("called:N", title="Verdict"), alt.Y("said:N", title="Own answer"), description="label:N"
     )
     chart = alt.layer(
         base.mark_rect(stroke="white", strokeWidth=4).encode(fill=alt.Fill("fill:N").scale(None)),
         base.mark_text(fontSize=20).encode(alt.Color("ink:N").scale(None), text="label:N"),
     )
-    return Figure(
-        "Confusion matrix",
-        "The paper's network and seven indicators, on one held-out split. Accuracy {accuracy:.0%}, with a 95% "
-        "interval of {accuracy_low:.0%} to {accuracy_high:.0%}.".format(**holdout),
-        sized(chart, HALF, HEIGHT),
-    )
+    return Figure(title, caption, sized(chart, HALF, 30 * len(cells)))
 
 
 def calibration(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
@@ -123,66 +147,7 @@ def calibration(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | No
     )
     return Figure(
         "Calibration",
-        "Dots near the diagonal mean that the probabilities can be taken at face value. A larger dot has more "
-        "respondents.",
+        "Dots near the diagonal mean that the probabilities can be taken at face value. A larger dot has "
+        "more respondents.",
         sized(chart, HALF, HEIGHT),
     )
-
-
-def hidden_sizes(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    return _accuracy_curve(db, "hidden_units", "Hidden layer size", "Hidden units")
-
-
-def learning_curve(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    return _accuracy_curve(db, "training_size", "Learning curve", "Respondents trained on")
-
-
-def _accuracy_curve(db: DuckDBPyConnection, experiment: str, title: str, axis: str) -> Figure | None:
-    if not (trials := _trials(db, experiment)):
-        return None
-    base = plot(trials).encode(
-        alt.X(f"{experiment}:Q", title=axis).scale(zero=False, nice=False).axis(grid=False, tickMinStep=1),
-        colours("features", FEATURE_COLOURS, trials),
-    )
-    y = alt.Y("accuracy:Q", title="Accuracy").scale(zero=False).axis(format="%")
-    chart = alt.layer(
-        base.mark_area(opacity=0.15, aria=False).encode(y="low:Q", y2="high:Q"),
-        base.mark_line(aria=False).encode(y),
-        base.mark_circle(opacity=1, size=40).encode(y, description="label:N"),
-    )
-    caption = f"The paper's network, over {trials[0]['repeats']} splits. The band is one standard deviation."
-    return Figure(title, caption, sized(chart, HALF, HEIGHT))
-
-
-def training_functions(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    if not (trials := _trials(db, "training_function")):
-        return None
-    panels = [
-        labelled_bars(
-            [
-                {
-                    "name": trial["training_function"],
-                    "value": trial[column],
-                    "label": label.format(trial[column]),
-                }
-                for trial in trials
-            ],
-            alt.value(ORANGE),
-        ).properties(title=title, width=160)
-        for title, column, label in [
-            ("Accuracy", "accuracy", "{:.1%}"),
-            ("Epochs", "epochs", "{:.0f}"),
-            ("Time to train", "training_ms", "{:.1f} ms"),
-        ]
-    ]
-    caption = f"The paper's network, trained in each way. Means over {trials[0]['repeats']} splits."
-    return Figure("Training functions", caption, alt.hconcat(*panels, spacing=30), is_wide=True)
-
-
-def _trials(db: DuckDBPyConnection, experiment: str) -> list[Row]:
-    trials = db.sql(f"""
-        select *, accuracy - accuracy_sd as low, least(accuracy + accuracy_sd, 1) as high,
-            format('{{:.1f}}%', 100 * accuracy) as label
-        from model_trials where experiment = '{experiment}' order by features, {experiment}
-    """).to_dicts()
-    return [trial | {"features": FEATURE_NAMES[trial["features"]]} for trial in trials]
