@@ -38,7 +38,8 @@ RIDES = """
         'adult' as card_type,
         if(hash(n, 1) % 3 = 0, 'metro', 'bus') as mode,
         'R' || hash(n, 2) % 900 as route_id,
-        timestamp '2019-06-01 06:00' + to_seconds(hash(rider_id) % 9000 + [0, 1800, 36000][n % 3 + 1]) as board_time,
+        timestamp '2019-06-01 06:00'
+            + to_seconds(hash(rider_id) % 9000 + [0, 1800, 36000][n % 3 + 1]) as board_time,
         board_time as tap_time,
         board_time + interval 22 minute as alight_time,
         'S' || hash(rider_id, n % 3) % 22500 as board_stop,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,7 @@ from pt_pipeline.tables.schema import Table
 Columns = Mapping[str, NDArray | pa.Array]
 
 SORT_BYTES_PER_ROW = 300
-BATCH_ROWS = 125_000  # about one of DuckDB's row groups, and small enough for the processor's cache
+BATCH_ROWS = 125_000  # small enough for the processor's cache
 RIDER_IDS = 2**64
 
 
@@ -31,19 +32,45 @@ def map_riders(
     """Call `compute` on batches of `query`'s rows, and gather the columns it gives for each of `results`.
 
     The query reads `source` between the variables `first_rider` and `last_rider`, in order of rider.
+    Each relation that is returned can be read once.
     """
-    for table in results:
-        db.execute(f"create or replace temp table gathered_{table.name} ({table.definition})")
+    spools = [Spool(db, table) for table in results]
     with ThreadPoolExecutor(scalar(db, "select current_setting('threads')")) as pool:
         for first, last in _rider_ranges(db, source):
-            rows = run_sql(db, query, first_rider=first, last_rider=last, **variables).to_arrow_table(
-                BATCH_ROWS
-            )
-            for computed in pool.map(compute, _whole_riders(rows)):
-                for table, columns in zip(results, computed, strict=True):
-                    _gather(db, table, columns)
-            del rows  # before the next range is fetched
-    return tuple(db.table(f"gathered_{table.name}") for table in results)
+            rows = run_sql(db, query, first_rider=first, last_rider=last, **variables)
+            for computed in pool.map(compute, _whole_riders(rows.to_arrow_table(BATCH_ROWS))):
+                for spool, columns in zip(spools, computed, strict=True):
+                    spool.write(columns)
+    return tuple(db.from_arrow(spool.read()) for spool in spools)
+
+
+class Spool:
+    """A table's rows in a nameless file in the spill folder, at a fraction of a temporary table's cost."""
+
+    def __init__(self, db: DuckDBPyConnection, table: Table) -> None:
+        columns = (column for column in table.columns if column.name != table.partition_column)
+        nulls = ", ".join(f"null::{column.type} as {column.name}" for column in columns)
+        self._schema = db.sql(f"select {nulls}").to_arrow_table().schema
+        spill = Path(scalar(db, "select current_setting('temp_directory')"))
+        self._file = TemporaryFile(dir=spill if spill.is_dir() else None)  # noqa: SIM115 (`read` closes it)
+        self._writer = pa.ipc.new_stream(self._file, self._schema)
+
+    def write(self, columns: Columns) -> None:
+        """NaN becomes null."""
+        arrays = {
+            name: pa.array(values, from_pandas=True) if isinstance(values, np.ndarray) else values
+            for name, values in columns.items()
+        }
+        self._writer.write(pa.table(arrays).select(self._schema.names).cast(self._schema))
+
+    def read(self) -> pa.RecordBatchReader:
+        def batches() -> Iterator[pa.RecordBatch]:
+            with self._file:
+                yield from pa.ipc.open_stream(self._file)
+
+        self._writer.close()
+        self._file.seek(0)
+        return pa.RecordBatchReader.from_batches(self._schema, batches())
 
 
 def sort_rows(db: DuckDBPyConnection) -> int:
@@ -66,10 +93,3 @@ def _whole_riders(rows: pa.Table) -> Iterator[pa.Table]:
     cuts = np.unique(np.searchsorted(rider_ids, rider_ids[::BATCH_ROWS]))
     for start, stop in pairwise([*cuts, len(rows)]):
         yield rows.slice(start, stop - start)
-
-
-def _gather(db: DuckDBPyConnection, table: Table, columns: Columns) -> None:
-    nan_as_null = {name: pa.array(values, from_pandas=True) for name, values in columns.items()}
-    db.register("computed", pa.table(nan_as_null))
-    db.execute(f"insert into gathered_{table.name} by name from computed")
-    db.unregister("computed")

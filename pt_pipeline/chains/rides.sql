@@ -16,6 +16,9 @@ where rider_id between getvariable('first_rider')::ubigint and getvariable('last
 order by
     rider_id,
     start_time,
-    alight_time,
-    -- Any fixed order will do for rides with the same times, and a short key sorts much faster.
-    (hash(board_time, card_type, mode, route_id, board_stop, alight_stop, distance_m) >> 32)::uinteger
+    -- Of rides that start together the shorter comes first, and then any fixed order will do.
+    -- Both go into four bytes, because a short key sorts a third faster.
+    (least(greatest(minutes_between(start_time, alight_time), 0), 255)::uinteger << 24)
+    | (
+        hash(board_time, alight_time, card_type, mode, route_id, board_stop, alight_stop, distance_m) >> 40
+    )::uinteger

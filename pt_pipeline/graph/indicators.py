@@ -118,7 +118,7 @@ def away_day_rate(month: RiderMonths) -> Floats:
 
 @indicator
 def one_way_day_rate(month: RiderMonths) -> Floats:
-    """Those who get a lift to work, or home, show no stay there: only the same lone journey, day after day."""
+    """Those who get a lift one way show no stay at work: only the same lone journey, day after day."""
     days, pairs = month.journeys.rider_days, month.pairs
     lone = days.first[days.size == 1]
     one_way_days = pairs[lone].sum(month.weight[lone])

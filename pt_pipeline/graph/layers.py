@@ -30,7 +30,7 @@ def path_nodes(month: RiderMonths) -> Columns:
     return {
         **_nodes(month, nodes, parents=month.departures),
         "path": _known(month.path[nodes.first]),
-        "distance_m": nodes.mean(month.journeys.distance_m),
+        "distance_m": nodes.mean(month.journeys.distance_m).round(),
     }
 
 
