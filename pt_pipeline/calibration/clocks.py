@@ -30,7 +30,7 @@ STRAY_SHARE = 0.1
 """Taps that are made away from any stop even so."""
 STEP_S = 4
 TOLERANCE_S = 16
-"""Errors that differ by no more than this put taps at the same stops."""
+"""An error this small is no error, and one of twice this still leaves most taps at their stops."""
 BLUR_S = 10.0
 """How far a visit's ends may be out."""
 QUEUE_S = 20.0
@@ -59,7 +59,7 @@ def read_clock(
     odds, unrelated = prior * np.exp(fit - scale), PRIOR_UNRELATED * math.exp(-scale)
     chance = odds / (odds.sum() + unrelated)
 
-    near_best = abs(errors - errors[np.argmax(fit + np.log(prior))]) <= tolerance
+    near_best = abs(errors - errors[np.argmax(fit + np.log(prior))]) <= 2 * tolerance
     weights = np.exp(fit[near_best] - fit[near_best].max())
     error, confidence = round(errors[near_best] @ weights / weights.sum()), chance[near_best].sum()
     if confidence >= settings.min_clock_confidence:
@@ -93,7 +93,7 @@ def _timeline(visits: np.ndarray, origin: float, length: int) -> np.ndarray:
                 visits[i].departure - visits[i].arrival,
                 visits[i].arrival - visits[i - 1].departure,
             )
-            standing += min(dwell, LAYOVER_S) + min(drive, BLUR_S)
+            standing += min(dwell, LAYOVER_S) + min(drive, 2 * BLUR_S)
             running += min(dwell, LAYOVER_S) + drive
     stray = math.log(STRAY_SHARE)
     at_stop = math.log(STRAY_SHARE + (1 - STRAY_SHARE) * running / max(standing, 1.0))
@@ -139,7 +139,7 @@ def _slide_taps(
             # A tap that names its stop fits only the visits to that stop, which says far more.
             if visit.blind <= SEEN_S and serves(stops, visit.stop, tap.stop):
                 start, end = visit.arrival - rounding - earliest, visit.departure + rounding - earliest
-                gain, window = math.log(1 + span / (end - start + BLUR_S) / STRAY_SHARE), stray
+                gain, window = math.log(1 + span / (end - start + 2 * BLUR_S) / STRAY_SHARE), stray
                 first, last = int((start - 2 * BLUR_S) / STEP_S), int((end + 2 * BLUR_S) / STEP_S)
                 for shift in range(max(first, 0), min(last + 1, len(fit))):
                     fit[shift] += weight * gain * _fade(max(start - shift * STEP_S, shift * STEP_S - end))

@@ -9,6 +9,9 @@ MARK = layout(time="f8", along="f8")
 """How far along its pattern a vehicle was at a time."""
 
 MIN_TRIP_M = 200.0
+MAX_STRAY_FIXES = 2
+MISSED_S = 20.0
+"""A stop that a diverted vehicle would have reached this long off its route was not served."""
 WAITING_M = 150.0
 """A vehicle waits for its next trip up to this far from the first stop."""
 TURN_M = 100.0
@@ -30,7 +33,7 @@ def time_trips(
         if end < len(path) and not path[end].begins_trip:
             continue
         trip, start = path[start:end], end
-        if trip[-1].furthest - trip[0].along < MIN_TRIP_M:
+        if _metres_followed(trip) < MIN_TRIP_M:
             continue
         marks = _marks(fixes, trip, slots, speed, radius)
         slot, last = slots[trip[0].link].first, slots[trip[0].link].last
@@ -127,9 +130,24 @@ def _measure_blindness(visits: np.ndarray, trip: np.ndarray) -> None:
     for visit in visits:
         while i + 1 < len(trip) and trip[i + 1].time <= visit.departure:
             i += 1
-        visit.blind = min(
-            seconds_from(visit, trip[i].time), seconds_from(visit, trip[min(i + 1, len(trip) - 1)].time)
-        )
+        before, after = trip[i], trip[min(i + 1, len(trip) - 1)]
+        visit.blind = min(seconds_from(visit, before.time), seconds_from(visit, after.time))
+        if visit.blind > MISSED_S and _is_diversion(before, after):
+            visit.blind = np.inf
+
+
+@kernel
+def _metres_followed(trip: np.ndarray) -> float:
+    followed = 0.0
+    for i in range(1, len(trip)):
+        followed += 0 if _is_diversion(trip[i - 1], trip[i]) else trip[i].furthest - trip[i - 1].furthest
+    return followed
+
+
+@kernel
+def _is_diversion(before: Record, after: Record) -> bool:
+    """Whether the vehicle was seen elsewhere between two placings, rather than not seen at all."""
+    return after.fix - before.fix > MAX_STRAY_FIXES + 1
 
 
 @kernel
