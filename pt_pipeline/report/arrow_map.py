@@ -17,7 +17,7 @@ KEY_WIDTH = 240
 WIDTH, HEIGHT, MARGIN = WIDE - KEY_WIDTH, 540, 45
 KM_PER_DEGREE = 111.195
 MIN_SPAN_KM = 4
-STOP_SPACING = 6
+STOP_SPACING = 7
 """Pixels. Stops are thinned to this, so that the map's size does not grow with the network's."""
 WIDEST_ARROW = 10
 BADGE_RADIUS = 10
@@ -53,9 +53,10 @@ def draw_flows(db: DuckDBPyConnection, flows: list[Row]) -> alt.LayerChart:
     zones = {frame.point(lat, lon): name for lat, lon, name in ends}
     arrows = [_arrow(frame, flow, flows[0]["commuters"]) for flow in reversed(flows)]
     badges = _badges(zones)
-    key = [badge | {"x": WIDTH + 30, "y": 14 + 26 * line} for line, badge in enumerate(badges)]
+    key = [badge | {"x": WIDTH + 26, "y": 12 + 26 * line} for line, badge in enumerate(badges)]
     return alt.LayerChart(
         layer=[
+            _shapes([_polygon([0, WIDTH, WIDTH + HEIGHT * 1j, HEIGHT * 1j])], color=SHADE, aria=False),
             _shapes([_stops(db, frame)], color=MUTED, opacity=0.5, aria=False),
             _shapes(arrows, color=BLUE, opacity=0.72, stroke="white", strokeWidth=0.6).encode(
                 description="properties.about:N"
@@ -70,8 +71,7 @@ def draw_flows(db: DuckDBPyConnection, flows: list[Row]) -> alt.LayerChart:
             *_scale_bar(frame),
         ],
         projection=alt.Projection(type="identity", scale=1, translate=[0, 0], pointRadius=1.8),
-        view=alt.ViewBackground(fill=SHADE, cornerRadius=8),
-        width=WIDTH,
+        width=WIDE - 8,
         height=HEIGHT,
     )
 
@@ -92,11 +92,8 @@ def _stops(db: DuckDBPyConnection, frame: Frame) -> Row:
 def _arrow(frame: Frame, flow: Row, most_commuters: int) -> Row:
     home, work = (frame.point(flow[f"{end}_lat"], flow[f"{end}_lon"]) for end in ("home", "work"))
     outline = _arrow_outline(home, work, max(1.5, WIDEST_ARROW * flow["commuters"] / most_commuters))
-    return {
-        "type": "Feature",
-        "geometry": {"type": "Polygon", "coordinates": [[[point.real, point.imag] for point in outline]]},
-        "properties": {"about": "{home_name} to {work_name}: {commuters:,} commuters".format(**flow)},
-    }
+    about = "{home_name} to {work_name}: {commuters:,} commuters".format(**flow)
+    return _polygon(outline) | {"properties": {"about": about}}
 
 
 def _arrow_outline(start: complex, end: complex, width: float) -> list[complex]:
@@ -120,7 +117,6 @@ def _arrow_outline(start: complex, end: complex, width: float) -> list[complex]:
         along(tip, 0),
         along(neck, -barb),
         *(along(t, -width / 2) for t in reversed(shaft)),
-        along(0, width / 2),
     ]
 
 
@@ -143,6 +139,11 @@ def _scale_bar(frame: Frame) -> list[alt.Chart]:
         _at(ends).mark_line(color=INK, strokeWidth=2, aria=False),
         _at(ends[:1]).mark_text(text=f"{km} km", align="left", dy=-10),
     ]
+
+
+def _polygon(corners: list[complex]) -> Row:
+    ring = [[corner.real, corner.imag] for corner in [*corners, corners[0]]]
+    return {"type": "Feature", "geometry": {"type": "Polygon", "coordinates": [ring]}}
 
 
 def _shapes(features: list[Row], **style: Any) -> alt.Chart:

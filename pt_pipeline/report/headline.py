@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import scalar
+from pt_pipeline.report.sections.segments import large_segments
 from pt_pipeline.report.style import Row, counted
 from pt_pipeline.settings.operations import PrivacySettings
 
@@ -63,9 +64,10 @@ def _method(db: DuckDBPyConnection, adults: Row) -> Tile:
 
 
 def _volume(db: DuckDBPyConnection, privacy: PrivacySettings) -> list[Tile]:
-    [(cards, journeys)] = db.sql("select count(*), sum(chains) from indicators").fetchall()
-    if cards < privacy.min_group_riders:
+    segments = large_segments(db, privacy)
+    if not segments:
         return []
+    cards, journeys = (sum(segment[measure] for segment in segments) for measure in ("riders", "journeys"))
     return [
         Tile("Cards", f"{cards:,}", "of every type"),
         Tile("Journeys", f"{journeys:,}", "on complete days"),

@@ -31,18 +31,17 @@ class Indicator(NamedTuple):
     label: str
     unit: str
     format: str
-    """In the notation that Python and Vega share."""
     bounds: tuple[int, int] | None = None
 
 
 INDICATORS = {
-    "atd": Indicator("Days travelled", "a month", ".0f", (0, 31)),
-    "ant": Indicator("Journeys", "a month", ".0f"),
+    "atd": Indicator("Days travelled", "scaled to a full month", ".0f", (0, 31)),
+    "ant": Indicator("Journeys", "scaled to a full month", ".0f"),
     "odcn": Indicator("Places", "clusters of stops", ".0f"),
     "rc": Indicator("Round trips", "share of journeys", ".0%", (0, 1)),
     "dtc": Indicator("Busiest slot", "1 is early, 9 is late", ".0f", (1, 9)),
     "tpf": Indicator("Fixed paths", "share of repeat journeys", ".0%", (0, 1)),
-    "tse": Indicator("Place entropy", "bits; higher is more varied", ".1f"),
+    "tse": Indicator("Place entropy", "in bits; high is varied", ".1f"),
 }
 
 TEMPLATES = jinja2.Environment(

@@ -75,6 +75,7 @@ def test_a_segment_of_nine_riders_is_nowhere(db, tmp_path):
     page = page_of(db, tmp_path, service_days=calendar(), **riders(student=10, senior=9))
     assert "Students" in page.texts
     assert "senior" not in page.source.lower()
+    assert "Cards 10 of every type" in page.text
 
 
 def test_a_flow_of_nine_riders_is_nowhere(db, tmp_path):

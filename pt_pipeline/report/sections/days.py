@@ -57,7 +57,7 @@ def journeys_per_day(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure
     )
     caption = "By card type. Days off are shaded."
     if partial & {row["day"] for row in journeys}:
-        caption += " Pale bars are days with only part of their data, which count in no other result."
+        caption += " Pale bars are days with only part of their data, which count for no rider."
     if named := [f"{day['day']}: {day['holiday']}" for day in days if day["holiday"]]:
         caption += f" Holidays (◆) are {'; '.join(named)}."
     return Figure("Journeys per day", caption, sized(chart, WIDE, HEIGHT), is_wide=True)

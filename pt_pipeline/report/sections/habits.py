@@ -98,12 +98,11 @@ def _indicator_panel(name: str, quartiles: list[Row], has_names: bool) -> alt.La
         colours("segment", SEGMENT_COLOURS, quartiles).legend(None),
         description="about:N",
     )
+    ticks = "%" if "%" in indicator.format else "~f"
     x = alt.X("median:Q", title=None).scale(domain=indicator.bounds or alt.Undefined)
     return alt.LayerChart(
         layer=[
-            base.mark_circle(size=90, opacity=1).encode(
-                x.axis(format=indicator.format, tickCount=3, labelFlush=False)
-            ),
+            base.mark_circle(size=90, opacity=1).encode(x.axis(format=ticks, tickCount=3, labelFlush=False)),
             base.mark_bar(height=8, cornerRadius=4, opacity=0.35).encode(x="lower:Q", x2="upper:Q"),
         ],
         title=alt.Title(f"{indicator.label} ({name.upper()})", subtitle=indicator.unit),

@@ -4,37 +4,27 @@ import altair as alt
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.report.blocks import Figure, Listing
-from pt_pipeline.report.style import BLUE, INK, SEGMENT_COLOURS, SEGMENT_NAMES, words
+from pt_pipeline.report.style import BLUE, INK, SEGMENT_COLOURS, SEGMENT_NAMES, Row, words
 from pt_pipeline.report.theme import BAR_STEP, WIDE, colours, labelled_bars, plot, sized
 from pt_pipeline.settings.operations import PrivacySettings
 
 MOVEMENTS_SHOWN = 6
 
 
-def segment_shares(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    # Shares are of what is shown, so that a hidden segment cannot be found by subtraction.
-    segments = db.sql(f"""
-        select segment, count(*) as riders, sum(chains) as journeys,
-            riders / sum(riders) over () as riders_share,
-            journeys / greatest(sum(journeys) over (), 1) as journeys_share
+def large_segments(db: DuckDBPyConnection, privacy: PrivacySettings) -> list[Row]:
+    """Totals are made from these alone, so that a hidden segment cannot be found by subtraction."""
+    return db.sql(f"""
+        select segment, count(*) as riders, sum(chains) as journeys
         from rider_segments join indicators using (rider_id)
         group by segment having riders >= {privacy.min_group_riders}
         order by list_position({list(SEGMENT_NAMES)}, segment)
     """).to_dicts()
-    if not segments:
+
+
+def segment_shares(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
+    if not (segments := large_segments(db, privacy)):
         return None
-    panels = []
-    for measure in ("riders", "journeys"):
-        rows = [
-            {
-                "name": SEGMENT_NAMES[row["segment"]],
-                "value": row[f"{measure}_share"],
-                "label": f"{row[f'{measure}_share']:.1%}  ({row[measure]:,})",
-            }
-            for row in segments
-        ]
-        colour = colours("name", SEGMENT_COLOURS, rows).legend(None)
-        panels.append(labelled_bars(rows, colour).properties(title=f"Share of {measure}", width=290))
+    panels = [_share_panel(segments, measure) for measure in ("riders", "journeys")]
     return Figure(
         "Riders and journeys by segment",
         "Adults are classified by how they travel, and everyone else by card type. These are counts of "
@@ -42,6 +32,20 @@ def segment_shares(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure |
         alt.hconcat(*panels, spacing=60).resolve_scale(x="shared"),
         is_wide=True,
     )
+
+
+def _share_panel(segments: list[Row], measure: str) -> alt.LayerChart:
+    total = sum(segment[measure] for segment in segments) or 1
+    bars = [
+        {
+            "name": SEGMENT_NAMES[segment["segment"]],
+            "value": segment[measure] / total,
+            "label": f"{segment[measure] / total:.1%} ({segment[measure]:,})",
+        }
+        for segment in segments
+    ]
+    colour = colours("name", SEGMENT_COLOURS, bars).legend(None)
+    return labelled_bars(bars, colour).properties(title=f"Share of {measure}", width=260)
 
 
 def share_by_activity(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:

@@ -59,7 +59,9 @@ def _panel(kind: Row, bars: list[Row], width: int) -> alt.LayerChart:
             alt.X("from:Q", title=minutes)
             .scale(domain=[0, kind["cap_minutes"]], nice=False)
             .axis(grid=False),
-            alt.Y("gaps:Q", title=None).axis(labelExpr=SHORT_NUMBERS, tickCount=3),
+            alt.Y("gaps:Q", title=None)
+            .scale(domainMax=1.1 * max(bar["gaps"] for bar in bars), nice=False)
+            .axis(labelExpr=SHORT_NUMBERS, tickCount=3),
             alt.Color("colour:N").scale(None),
             x2="to:Q",
             y2=alt.datum(0),
@@ -75,4 +77,4 @@ def _panel(kind: Row, bars: list[Row], width: int) -> alt.LayerChart:
         f"{limit}; 95th percentile {kind['p95_minutes']} min",
     ]
     title = alt.Title(words(kind["transfer"].replace(">", " to ")), subtitle=subtitle)
-    return alt.LayerChart(layer=layers, title=title, width=width, height=120)
+    return alt.LayerChart(layer=layers, title=title, width=width, height=110)
