@@ -1,4 +1,4 @@
-"""The self-audit: hide stops that the fare system recorded, restore them, and see how many come back right."""
+"""The self-audit: hide recorded stops, restore them, and see how many come back right."""
 
 from collections.abc import Callable
 
@@ -25,8 +25,8 @@ def audit(db: DuckDBPyConnection, batch: Rides, share: float, restore: Callable[
         ends["stop"][hidden], ends["source"][hidden], ends["x"][hidden] = NONE, MISSING, np.nan
         restore(sample)
         trials.append((np.full(len(recorded), test), recorded, ends["stop"][hidden]))
-    test, recorded, restored = map(np.concatenate, zip(*trials, strict=True))
-    append(db, "coded_trials", test=test, recorded=recorded, restored=restored)
+    tests, truths, guesses = map(np.concatenate, zip(*trials, strict=True))
+    append(db, "coded_trials", test=tests, recorded=truths, restored=guesses)
 
 
 def _sample(rides: np.ndarray, share: float) -> np.ndarray:

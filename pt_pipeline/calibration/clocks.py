@@ -1,7 +1,7 @@
 """A fare reader's clock error, from how its taps line up with its vehicle's stop visits.
 
-Three stories compete: the clock is right; it is off by some amount; or its taps have nothing to do with stops,
-as when a conductor takes fares on the move. The third keeps a chance alignment from passing as an error.
+Three stories compete: the clock is right; it is off by some amount; or its taps have nothing to do with
+stops, as when a conductor takes fares on the move. The third keeps a chance alignment from counting.
 """
 
 import math

@@ -2,11 +2,11 @@
 
 from datetime import date
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from pt_pipeline.calibration import SQL
 from pt_pipeline.database import batches, run_sql, scalar
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.tables.calibration import (
@@ -19,7 +19,6 @@ from pt_pipeline.tables.calibration import (
 )
 from pt_pipeline.tables.schema import Table
 
-SQL = Path(__file__).with_name("sql")
 BYTES_PER_RIDE = 300
 ENOUGH_ROWS = 50
 """To tell ids that are spelt differently from a few that are unknown."""
@@ -36,7 +35,8 @@ class Calibrated(NamedTuple):
 def calibrate_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> Calibrated:
     """Calibrate the connection's `raw_afc` by its `raw_gps`, `stops` and `route_stops`."""
     run_sql(db, SQL / "sightings.sql")
-    if _has_evidence(db):
+    [(has_evidence,)] = run_sql(db, SQL / "has_evidence.sql").fetchall()
+    if has_evidence:
         _restore_day(db, day, settings)
         visits = run_sql(db, SQL / "stop_visits.sql")
         clocks = run_sql(db, SQL / "reader_clocks.sql", verdicts=list(VERDICTS))
@@ -47,23 +47,8 @@ def calibrate_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettin
             _empty(db, table) for table in (STOP_VISITS, READER_CLOCKS, CALIBRATION_AUDIT)
         )
         stages = run_sql(db, SQL / "recorded_stages.sql")
-    visits.create_view("visits")
     return Calibrated(
         visits, clocks, stages, audit, run_sql(db, SQL / "id_matches.sql", enough_rows=ENOUGH_ROWS)
-    )
-
-
-def _has_evidence(db: DuckDBPyConnection) -> bool:
-    return scalar(
-        db,
-        """
-        select exists (from stops where lat is not null) and (
-            exists (from raw_gps) or exists (from route_stops) or exists (
-                from raw_afc
-                where board_stop is null and board_lat is not null or alight_stop is null and alight_lat is not null
-            )
-        )
-        """,
     )
 
 

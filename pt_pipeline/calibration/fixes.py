@@ -21,7 +21,7 @@ def clean_fixes(fixes: np.ndarray) -> np.ndarray:
 
 @kernel
 def cruising_speed(fixes: np.ndarray) -> float:
-    """How fast the vehicle goes between stops: the 90th percentile of its speeds, in whole metres a second."""
+    """How fast the vehicle goes between stops: the 90th percentile of its speeds."""
     counts, moving = np.zeros(int(TOP_SPEED_M_S), np.int64), 0
     for i in range(1, len(fixes)):
         speed = round(metres(fixes[i - 1], fixes[i]) / (fixes[i].time - fixes[i - 1].time))

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.calibration import SQL
 from pt_pipeline.calibration.arrays import CALL, NONE, append, fetch_groups, in_time_order, kernel
 from pt_pipeline.calibration.clocks import CLOCK, CORRECTED, TAP, read_clock
 from pt_pipeline.calibration.fixes import FIX, clean_fixes, cruising_speed
 from pt_pipeline.calibration.grid import Grid
-from pt_pipeline.calibration.network import SQL, Network
+from pt_pipeline.calibration.network import Network
 from pt_pipeline.calibration.positions import index_stops, visits_by_position
 from pt_pipeline.calibration.tracking import follow, index_links
 from pt_pipeline.calibration.trips import time_trips
@@ -20,6 +21,10 @@ from pt_pipeline.settings.calibration import CalibrationSettings
 
 BYTES_PER_FIX = 100
 ROAD_WIDTH_M = 15.0
+"""Added to the stop radius where it is measured over the ground, and not along a route."""
+NO_VISITS, NO_TAPS = np.empty(0, CALL), np.empty(0, TAP)
+
+ByVehicle = dict[int, np.ndarray]
 
 
 class Fleet(NamedTuple):
@@ -37,27 +42,33 @@ def observe_fleet(db: DuckDBPyConnection, network: Network, settings: Calibratio
     nearby = index_stops(network.stops, settings.stop_radius_m + ROAD_WIDTH_M)
     observer = _Observer(network, index_links(network.slots), nearby, settings)
     vehicles = scalar(db, "select count(*) from vehicle_codes") + 1
-    clocks, visits = np.zeros(vehicles, CLOCK), [np.empty(0, CALL)] * vehicles
+    clocks, visits = np.zeros(vehicles, CLOCK), [NO_VISITS] * vehicles
 
     with ThreadPoolExecutor(scalar(db, "select current_setting('threads')")) as pool:
         for batch in batches(db, "raw_gps", "vehicle_id", BYTES_PER_FIX):
-            db.execute(f"""
-                create or replace temp view gps_batch as from raw_gps where {batch};
-                create or replace temp view vehicle_rides as
-                from raw_afc where not is_paired_exit and not is_gated(mode) and {batch}
-            """)
-            fixes = fetch_groups(run_sql(db, SQL / "fixes.sql"), "vehicle", FIX)
-            taps = fetch_groups(run_sql(db, SQL / "taps.sql"), "vehicle", TAP)
-            own_taps = [taps.get(vehicle, np.empty(0, TAP)) for vehicle in fixes]
-            for vehicle, seen in zip(
-                fixes, pool.map(observer.observe, fixes.values(), own_taps), strict=True
-            ):
-                visits[vehicle], clocks[vehicle] = seen
+            fixes, taps = _load_batch(db, batch)
+            observed = pool.map(observer.observe, fixes.values(), [taps.get(code, NO_TAPS) for code in fixes])
+            for vehicle, (own_visits, clock) in zip(fixes, observed, strict=True):
+                visits[vehicle], clocks[vehicle] = own_visits, clock
+            _store_visits(db, {vehicle: visits[vehicle] for vehicle in fixes}, settings)
 
+    _store_clocks(db, clocks)
+    db.execute("""
+        insert into followed_vehicles
+        select vehicle_id from vehicle_codes where code in (select vehicle from coded_visits where slot <> -1)
+    """)
     counts = np.array([len(own) for own in visits])
-    fleet = Fleet(clocks, counts.cumsum() - counts, counts.cumsum(), np.concatenate(visits, dtype=CALL))
-    _store(db, fleet, settings)
-    return fleet
+    return Fleet(clocks, counts.cumsum() - counts, counts.cumsum(), np.concatenate(visits, dtype=CALL))
+
+
+def _load_batch(db: DuckDBPyConnection, condition: str) -> tuple[ByVehicle, ByVehicle]:
+    db.execute(f"""
+        create or replace temp view gps_batch as from raw_gps where {condition};
+        create or replace temp view vehicle_rides as
+        from raw_afc where not is_paired_exit and not is_gated(mode) and {condition}
+    """)
+    fixes, taps = run_sql(db, SQL / "fixes.sql"), run_sql(db, SQL / "taps.sql")
+    return fetch_groups(fixes, "vehicle", FIX), fetch_groups(taps, "vehicle", TAP)
 
 
 @dataclass(frozen=True)
@@ -87,7 +98,7 @@ class _Observer:
 
     def _by_position(self, fixes: np.ndarray) -> np.ndarray:
         if len(fixes) < 2:
-            return np.empty(0, CALL)
+            return NO_VISITS
         radius, max_blind = (
             self.settings.stop_radius_m + ROAD_WIDTH_M,
             self.settings.max_interpolation_seconds,
@@ -97,7 +108,7 @@ class _Observer:
 
 @kernel
 def _breaks_with_fares(visits: np.ndarray, taps: np.ndarray, margin: float) -> list[tuple[int, float, float]]:
-    """The breaks between trips that hold a tap however wrong its clock: the next visit, the start, the end."""
+    """Breaks between trips that hold a tap, however wrong its clock: as (next visit, start, end)."""
     breaks, tap = [], 0
     for i in range(len(visits) + 1):
         if i == len(visits) or np.isnan(visits[i].hop):
@@ -110,25 +121,26 @@ def _breaks_with_fares(visits: np.ndarray, taps: np.ndarray, margin: float) -> l
     return breaks
 
 
-def _store(db: DuckDBPyConnection, fleet: Fleet, settings: CalibrationSettings) -> None:
-    visits, vehicles = fleet.visits, np.arange(len(fleet.clocks), dtype=np.int32)
-    vehicle = np.repeat(vehicles, fleet.ends - fleet.starts)
-    begins_trip = (visits["slot"] != NONE) & (
-        np.isnan(visits["hop"]) | (np.diff(visits["slot"], prepend=0) != 1)
-    )
-    trips = np.append(0, begins_trip).cumsum(dtype=np.int32)
+def _store_visits(db: DuckDBPyConnection, batch: ByVehicle, settings: CalibrationSettings) -> None:
+    visits = np.concatenate([NO_VISITS, *batch.values()], dtype=CALL)
+    counts = np.array([len(own) for own in batch.values()], int)
+    is_new_run = np.isnan(visits["hop"]) | (np.diff(visits["slot"], prepend=0) != 1)
+    trips_begun = np.append(0, is_new_run & (visits["slot"] != NONE)).cumsum(dtype=np.int32)
     seen = visits["blind"] <= settings.max_interpolation_seconds
     append(
         db,
         "coded_visits",
-        vehicle=vehicle[seen],
-        trip=(trips[1:] - trips[fleet.starts][vehicle])[seen],
+        vehicle=np.repeat(np.array(list(batch), np.int32), counts)[seen],
+        trip=(trips_begun[1:] - np.repeat(trips_begun[counts.cumsum() - counts], counts))[seen],
         **{name: visits[name][seen] for name in ("stop", "slot", "arrival", "departure", "blind")},
     )
+
+
+def _store_clocks(db: DuckDBPyConnection, clocks: np.ndarray) -> None:
     append(
         db,
         "coded_clocks",
-        vehicle=vehicles,
-        is_applied=fleet.clocks["verdict"] == CORRECTED,
-        **{name: fleet.clocks[name] for name in ("taps", "error", "confidence", "verdict")},
+        vehicle=np.arange(len(clocks), dtype=np.int32),
+        is_applied=clocks["verdict"] == CORRECTED,
+        **{name: clocks[name] for name in ("taps", "error", "confidence", "verdict")},
     )

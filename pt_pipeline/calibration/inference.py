@@ -110,7 +110,7 @@ def _aim(search: Record, start: Record, goal: Record, way: int, stops: np.ndarra
 
 @kernel
 def _ride_patterns(search: Record, start: Record, first: int, last: int, way: int, network: Network) -> None:
-    """Ride from each slot of the start's stop, from `first` to `last`. The way taken settles a doubtful kerb."""
+    """Ride from each of the start's slots within a range. The best way settles a doubtful kerb."""
     for stop in (start.stop, start.other_kerb):
         if stop != NONE:
             cost = search.cost

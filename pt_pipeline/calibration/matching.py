@@ -23,7 +23,7 @@ TERMINAL_M, LAYOVER_S = 400.0, 3600.0
 
 @kernel
 def snap_to_stops(rides: np.ndarray, ends: np.ndarray, network: Network, nearby: Grid, radius: float) -> None:
-    """Give each tap that has a position but no stop the nearest on its route, or on any if that is unknown."""
+    """Give each tap that has only a position its route's nearest stop; with no stop order, any stop."""
     stops, _, _, routes, stop_starts, stop_slots = network
     starts, items = nearby
     for i, end in enumerate(ends):

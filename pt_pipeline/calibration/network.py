@@ -1,16 +1,14 @@
 """The day's stops and stop orders, as arrays."""
 
 from datetime import date
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.calibration import SQL
 from pt_pipeline.calibration.arrays import CALL, Record, fetch, group_starts, kernel, layout
 from pt_pipeline.database import run_sql
-
-SQL = Path(__file__).with_name("sql")
 
 STOP = layout(x="f4", y="f4", parent="i4")
 
@@ -38,7 +36,10 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
     run_sql(db, SQL / "codes.sql", day=day)
     stops = fetch(
         db.sql("""
-            select ifnull(stop.x, 'nan') as x, ifnull(stop.y, 'nan') as y, ifnull(parent.code, stop.code) as parent
+            select
+                ifnull(stop.x, 'nan') as x,
+                ifnull(stop.y, 'nan') as y,
+                ifnull(parent.code, stop.code) as parent
             from stop_codes as stop
             left join stop_codes as parent on parent.stop_id = stop.parent_station
             order by stop.code

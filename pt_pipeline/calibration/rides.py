@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.calibration import SQL
 from pt_pipeline.calibration.arrays import NONE, append, layout, records_of
-from pt_pipeline.calibration.network import SQL
 from pt_pipeline.database import run_sql
 from pt_pipeline.tables.calibration import SOURCES
 from pt_pipeline.tables.schema import CARD_TYPES, MODES

@@ -1,9 +1,9 @@
 """Following a vehicle along the network's stop orders.
 
 A fix may lie on any link near it, a link being the straight line from one slot to the next. Each way of
-explaining the day's fixes as trips earns a score: points for every stretch driven along a link, less penalties
-for moving unlike the pattern and for beginning or ending a trip. Dynamic programming finds the best. Leaving a
-fix out earns nothing and costs nothing, which is what becomes of strays, diversions and drives to the depot.
+explaining the day's fixes as trips earns a score: points for every stretch driven along a link, less
+penalties for moving unlike the pattern and for beginning or ending a trip. Dynamic programming finds the
+best. Leaving a fix out earns and costs nothing, which is what becomes of strays, diversions and depot runs.
 """
 
 import math
@@ -41,7 +41,7 @@ MAX_SILENCE_S = 1800.0
 MAX_LINK_M = 100_000.0
 """A longer link comes of a misplaced stop."""
 LINKS_BACK = 4
-"""A placing may follow the best on each of this many links up to its own, or the best on its whole pattern."""
+"""A placing may follow the best on each of this many links up to its own, or the best on its pattern."""
 SPEED_OVER_S = 20.0
 """Over less time than this, noise passes for speed."""
 
@@ -97,7 +97,7 @@ def follow(fixes: np.ndarray, slots: np.ndarray, routes: np.ndarray, links: Grid
 
 @kernel
 def _candidates(fixes: np.ndarray, slots: np.ndarray, routes: np.ndarray, links: Grid) -> np.ndarray:
-    """Each fix on each link in reach, with the points that it earns there. A known route narrows the search."""
+    """Each fix on each link in reach, with the points that it earns. A known route narrows the search."""
     starts, items = links
     capacity = 0
     for fix in fixes:

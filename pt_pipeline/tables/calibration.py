@@ -102,12 +102,13 @@ CALIBRATED_STAGES = Table(
     rules=[
         Rule(
             "gps_coverage",
-            "Most rides on a vehicle are matched to its GPS. If not, GPS is missing for part of the day or fleet, "
-            "or is in another time zone or coordinate system than the fares and the stops.",
+            "Most rides on a vehicle are matched to its GPS. If not, GPS is missing for part of the day "
+            "or fleet, or is in another time zone or coordinate system than the fares and the stops.",
             "not has_gps",
             severity="warning",
             # With no GPS at all, only the rides that needed it.
-            among="vehicle_id is not null and not is_gated(mode) and exists (from stops where lat is not null) "
+            among="vehicle_id is not null and not is_gated(mode) "
+            "and exists (from stops where lat is not null) "
             "and (exists (from raw_gps) or board_source = 'missing' and alight_source = 'missing')",
             tolerance=0.3,
             example="strftime(tap_time, '%H:00')",
@@ -153,7 +154,7 @@ CALIBRATION_AUDIT = Table(
 
 
 def _id_rules(kind: str, other: str, cost: str) -> list[Rule]:
-    """Any id that matches nothing warns. A near-total mismatch blocks, since it otherwise looks like success."""
+    """Any unmatched id warns. A near-total mismatch blocks, since it otherwise looks like success."""
     return [
         Rule(
             f"{kind}s_known",
@@ -165,8 +166,8 @@ def _id_rules(kind: str, other: str, cost: str) -> list[Rule]:
         ),
         Rule(
             f"{kind}_ids_agree",
-            f"The fares and {other} must share their {kind} ids. Map the columns in pipeline.toml so that both "
-            "spell them alike, or forget the file that does not belong.",
+            f"The fares and {other} must share their {kind} ids. Map the columns in pipeline.toml so that "
+            "both spell them alike, or forget the file that does not belong.",
             "not is_matched",
             among=f"kind = '{kind}' and must_match",
             tolerance=0.95,

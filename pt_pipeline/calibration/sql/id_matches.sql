@@ -22,7 +22,7 @@ named_stops as (
 served_routes as (
     select route_id from stop_sightings where stop_id in (select stop_id from route_stops)
     union
-    select route_id from ridden where vehicle_id in (select vehicle_id from visits where method = 'stop_order')
+    select route_id from ridden where vehicle_id in (from followed_vehicles)
 ),
 
 -- GPS that shares vehicles with the fares has merely lost the rest. GPS of other routes is another fleet's.

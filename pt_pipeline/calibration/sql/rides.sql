@@ -36,5 +36,6 @@ order by
     rider_id,
     -- One number for the time and its tie-breaker, because DuckDB sorts short keys much faster.
     round(1000 * (tap_time - error))::bigint * 1048576 + (
-        hash(vehicle, route, mode, board_stop, board_x, board_y, alight_time, alight_stop, alight_x, alight_y) >> 44
+        hash(vehicle, route, mode, card_type, board_stop, board_x, board_y,
+            alight_time, alight_stop, alight_x, alight_y) >> 44
     )::bigint

@@ -19,3 +19,6 @@ from (
 )
 where stop_id is not null
 group by mode, route_id, stop_id;
+
+-- Filled as vehicles are followed along a stop order.
+create or replace temp table followed_vehicles (vehicle_id varchar);
