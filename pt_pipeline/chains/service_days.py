@@ -17,7 +17,7 @@ VOLUMES = Path(__file__).with_name("volumes.sql")
 
 USUAL_QUANTILE = 0.75  # above the median, so that it holds even when most like days are cut short
 CHANCE_DEVIATIONS = 4  # a shortfall of fewer standard deviations is only a small network's luck
-MIN_MODE_DAYS = 3  # a mode that ran on fewer days served an event, and is not missed on the others
+HABIT_DAYS = 3  # what happens on fewer days, such as a mode running or a Friday being quiet, is an event
 
 
 class Fault(NamedTuple):
@@ -57,7 +57,7 @@ def _faults(volumes: pd.DataFrame, settings: CalendarSettings) -> Iterator[Fault
 
     volumes = volumes[~volumes.service_date.isin(strays.index)]
     mode_days = volumes.groupby("mode").service_date.nunique()
-    regular_modes = mode_days.index[mode_days >= MIN_MODE_DAYS]
+    regular_modes = mode_days.index[mode_days >= HABIT_DAYS]
     for kind, like_days in volumes.groupby("kind"):
         yield from _faults_among(like_days, str(kind), regular_modes, settings)
 
@@ -73,12 +73,15 @@ def _faults_among(
     usual_modes = modes[modes >= settings.stray_share * modes.max()].quantile(USUAL_QUANTILE)
     # A day that is small throughout lacks no hours in particular.
     size = (totals.rides / usual_total.rides).clip(upper=1)
+    # Where many work from home on Fridays, a quiet Friday is a whole one.
+    weekdays = size.groupby(date.weekday)
+    habit = weekdays.transform("quantile", USUAL_QUANTILE).where(weekdays.transform("size") >= HABIT_DAYS, 1)
 
     for fault, volumes, usual, share in [
         ("mode_short", modes, usual_modes, settings.stray_share),
         ("hours_short", hours, hours.quantile(USUAL_QUANTILE), settings.min_hours_share * size),
-        ("day_short", totals, usual_total, settings.min_volume_share),
-        ("mode_short", modes, usual_modes, settings.min_volume_share),
+        ("day_short", totals, usual_total, settings.min_volume_share * habit),
+        ("mode_short", modes, usual_modes, settings.min_volume_share * habit),
     ]:
         for what, expected in usual[usual >= settings.minor_share * usual_total.rides].items():
             for day, rides in volumes[what][_is_short(volumes[what], expected, share)].items():

@@ -1,5 +1,6 @@
 """Building a month's graphs and indicators in one pass over its chains."""
 
+from datetime import date
 from pathlib import Path
 
 import pyarrow as pa
@@ -26,15 +27,15 @@ ROWS_OF = {
 
 
 def build_graphs(
-    db: DuckDBPyConnection, graph: GraphSettings, indicators: IndicatorSettings
+    db: DuckDBPyConnection, month: date, graph: GraphSettings, indicators: IndicatorSettings
 ) -> tuple[DuckDBPyRelation, ...]:
     """The places, departures, paths and indicators of the riders in `travel_chains`."""
-    days, network = Days.read(db), read_network(db)
+    days, network = Days.read(db, month), read_network(db)
 
     def build(rows: pa.Table) -> list[Columns]:
-        month = RiderMonths(Journeys(rows, days, network, graph), days, graph, indicators)
-        return [rows_of(month) for rows_of in ROWS_OF.values()]
+        riders = RiderMonths(Journeys(rows, days, network, graph), days, graph, indicators)
+        return [rows_of(riders) for rows_of in ROWS_OF.values()]
 
     return map_riders(
-        db, TRAVEL_CHAINS, JOURNEYS, build, list(ROWS_OF), month=days.month, card_types=list(CARD_TYPES)
+        db, TRAVEL_CHAINS, JOURNEYS, build, list(ROWS_OF), month=month, card_types=list(CARD_TYPES)
     )

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from pt_pipeline.chains.arrays import UNKNOWN, Floats, Groups, Ints, changes, pick, ratio, take
+from pt_pipeline.chains.arrays import UNKNOWN, Floats, Groups, Ints, changes, pick, take
 from pt_pipeline.chains.rider_batches import Columns
 from pt_pipeline.graph.journeys import HOUR
 from pt_pipeline.graph.rider_months import RiderMonths
@@ -150,4 +150,4 @@ def known_end_share(month: RiderMonths) -> Floats:
 
 
 def _share_of_month(month: RiderMonths, days: Floats) -> Floats:
-    return np.minimum(ratio(days, month.days.weight.sum()), 1)  # rounding could pass 1
+    return np.minimum(days / len(month.days.weight), 1)  # rounding could pass 1

@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Groups, changes, floats, ratio, seconds
 from pt_pipeline.chains.stops import Stops
+from pt_pipeline.periods import last_day_of
 from pt_pipeline.settings.graph import GraphSettings
 from pt_pipeline.tables.graph import SLOTS
 from pt_pipeline.tables.schema import CARD_TYPES
@@ -28,10 +29,12 @@ class Days:
     is_complete: Flags
 
     @classmethod
-    def read(cls, db: DuckDBPyConnection) -> Self:
-        days = db.sql("from service_days order by service_date").to_arrow_table()
-        status = days["status"].to_numpy()
-        return cls(days["month"][0].as_py(), days["is_working_day"].to_numpy(), status == "complete")
+    def read(cls, db: DuckDBPyConnection, month: date) -> Self:
+        is_working, is_complete = np.zeros((2, last_day_of(month).day), bool)
+        days = db.sql("select day(service_date), is_working_day, status = 'complete' from service_days")
+        for day, *flags in days.fetchall():
+            is_working[day - 1], is_complete[day - 1] = flags
+        return cls(month, is_working, is_complete)
 
     @cached_property
     def weight(self) -> Floats:

@@ -161,6 +161,7 @@ SERVICE_DAYS = Table(
             "days_unbroken",
             "No day is missing between the month's first and last days with rides. Deliver its file.",
             """status = 'missing'
+            and isodow(service_date) in (select isodow(service_date) from service_days where chains > 0)
             and service_date > (select min(service_date) from service_days where chains > 0)
             and service_date < (select max(service_date) from service_days where chains > 0)""",
         ),

@@ -93,9 +93,9 @@ INDICATORS = Table(
         Column("dtc", "INTEGER", "The busiest departure slot; the earliest on a tie.", low=1, high=SLOTS),
         share("tpf", "Among chains on pairs travelled twice or more, the share whose pair has one path."),
         Column("tse", "DOUBLE", "Entropy of (place, day) visits over places, in bits.", low=0),
-        share("anchor_day_rate", "Share of complete days with a long stay at the anchor."),
-        share("away_day_rate", "Share of complete days with a long stay anywhere but home."),
-        share("one_way_day_rate", "Share of complete days whose only chain is on the commonest such pair."),
+        share("anchor_day_rate", "Share of days with a long stay at the anchor."),
+        share("away_day_rate", "Share of days with a long stay anywhere but home."),
+        share("one_way_day_rate", "Share of days whose only chain is on the commonest such pair."),
         Column("anchor_stay_hours", "DOUBLE", "The median day's stay at the anchor; 0 with none.", low=0),
         share("working_day_share", "Share of chains made on working days."),
         Column(

@@ -73,6 +73,7 @@ def test_a_mode_that_is_gone_for_most_of_the_month_is_missed(db):
     "delivered",
     [
         pytest.param("day <> 8 or modes <> 'ferry'", id="a minor mode stops"),
+        pytest.param("isodow(service_date) <> 5 or rider < 1000", id="Fridays are always quiet"),
         pytest.param("day = 8 or modes <> 'metro'", id="a mode runs for one event"),
         pytest.param("isodow(service_date) < 7 or modes <> 'metro'", id="a mode never runs on Sundays"),
     ],
@@ -87,6 +88,11 @@ def test_a_few_riders_may_stay_at_home_by_chance(db):
 
 def test_half_a_month_breaks_no_rule(db):
     assert faults(judge(db, "day <= 15")) == dict.fromkeys(range(16, 32), "missing")
+    assert not broken_rules(db, SERVICE_DAYS)
+
+
+def test_a_day_of_the_week_without_service_breaks_no_rule(db):
+    assert faults(judge(db, "isodow(service_date) < 7")) == dict.fromkeys([5, 12, 19, 26], "missing")
     assert not broken_rules(db, SERVICE_DAYS)
 
 

@@ -29,7 +29,7 @@ def build(db):
         load(db, SERVICE_DAYS, days)
         load(db, STOPS, stops)
         load(db, TRAVEL_CHAINS, chains)
-        built = build_graphs(db, GraphSettings(**settings), IndicatorSettings())
+        built = build_graphs(db, MONTH, GraphSettings(**settings), IndicatorSettings())
         return SimpleNamespace(
             **{
                 table.name.removeprefix("graph_"): keep(db, table, rows)

@@ -100,7 +100,7 @@ def test_counts_scale_up_working_and_other_days_apart(rider):
     assert found.ant == pytest.approx(6 * 23 / 5 + 8 / 2)
 
 
-@pytest.mark.parametrize("complete", [range(1, 15), range(10, 21), set(MAY) - {8, 9}])
+@pytest.mark.parametrize("complete", [range(1, 15), range(10, 21), set(MAY) - {8, 9}, WEEKDAYS])
 def test_a_part_month_gives_a_regular_rider_the_whole_months_features(rider, complete):
     whole = values(rider(commute()), EXTENDED_FEATURES)
     assert values(rider(commute(), complete=complete), EXTENDED_FEATURES) == pytest.approx(whole)

@@ -1,5 +1,7 @@
 """Each rider's travel graph, and the indicators read from it."""
 
+from datetime import date
+
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.orchestration.step import step
@@ -11,9 +13,9 @@ from pt_pipeline.tables.raw import STOPS
 
 @step(GRAPH_PLACES, GRAPH_DEPARTURES, GRAPH_PATHS, INDICATORS, reads=[TRAVEL_CHAINS, SERVICE_DAYS, STOPS])
 def travel_graphs(
-    db: DuckDBPyConnection, graph: GraphSettings, indicators: IndicatorSettings
+    db: DuckDBPyConnection, month: date, graph: GraphSettings, indicators: IndicatorSettings
 ) -> tuple[DuckDBPyRelation, ...]:
     """Each rider's month as a graph of places, departure slots and paths, and the indicators read from it."""
     from pt_pipeline.graph.building import build_graphs
 
-    return build_graphs(db, graph, indicators)
+    return build_graphs(db, month, graph, indicators)

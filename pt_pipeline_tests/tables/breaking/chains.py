@@ -14,7 +14,7 @@ CASES = {
         SERVICE_DAYS: [
             {"service_date": "2019-05-06", "status": "complete", "chains": 9},
             {"service_date": "2019-05-07", "status": "missing", "chains": 0},
-            {"service_date": "2019-05-08", "status": "complete", "chains": 9},
+            {"service_date": "2019-05-14", "status": "complete", "chains": 9},
         ]
     },
 }
