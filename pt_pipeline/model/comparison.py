@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
-from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator, clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
@@ -54,23 +54,18 @@ def _network(
     return train_networks(sample, names, seen, Recipe(model.hidden_units), rng).outputs
 
 
-def _rival(make: Callable[..., Any]) -> Learner:
+def _rival(estimator: BaseEstimator) -> Learner:
     def learn(
         sample: Sample, names: tuple[str, ...], seen: np.ndarray, model: ModelSettings, _: np.random.Generator
     ) -> np.ndarray:
-        raw, verdicts = sample.inputs(names), np.empty(seen.shape)
-        for rows, verdict in zip(seen, verdicts, strict=True):
-            inputs, labels = Scaling.of(raw[rows])(raw), sample.labels[rows]
-            if not (
-                np.ptp(inputs[rows][labels], axis=0).any() or np.ptp(inputs[rows][~labels], axis=0).any()
-            ):
-                rival = DecisionTreeClassifier()
-            else:
-                rival = make()
+        raw, verdicts = sample.inputs(names), []
+        for rows in seen:
+            inputs = Scaling.of(raw[rows])(raw)
+            rival = clone(estimator) if inputs[rows].any() else DummyClassifier()  # no input varies
             if "random_state" in rival.get_params():
                 rival.set_params(random_state=model.seed)
-            verdict[:] = rival.fit(inputs[rows], labels).predict(inputs)
-        return verdicts
+            verdicts.append(rival.fit(inputs[rows], sample.labels[rows]).predict(inputs))
+        return np.stack(verdicts)
 
     return learn
 
@@ -78,10 +73,10 @@ def _rival(make: Callable[..., Any]) -> Learner:
 LEARNERS: dict[str, Learner] = {
     "ensemble": _ensemble,
     "network": _network,
-    "gradient_boosting": _rival(partial(GradientBoostingClassifier, n_estimators=40, learning_rate=0.2)),
-    "bayes_discriminant": _rival(partial(LinearDiscriminantAnalysis, solver="lsqr", shrinkage=0.01)),
-    "decision_tree": _rival(partial(DecisionTreeClassifier, min_samples_leaf=3)),
-    "random_forest": _rival(partial(RandomForestClassifier, n_estimators=40)),
-    "naive_bayes": _rival(GaussianNB),
-    "logistic_regression": _rival(partial(LogisticRegression, max_iter=1000)),
+    "gradient_boosting": _rival(GradientBoostingClassifier(n_estimators=40, learning_rate=0.2)),
+    "bayes_discriminant": _rival(LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.01)),
+    "decision_tree": _rival(DecisionTreeClassifier(min_samples_leaf=3)),
+    "random_forest": _rival(RandomForestClassifier(n_estimators=40)),
+    "naive_bayes": _rival(GaussianNB()),
+    "logistic_regression": _rival(LogisticRegression(max_iter=1000)),
 }

@@ -43,7 +43,7 @@ def _platt_scaling(outputs: np.ndarray, sample: Sample) -> tuple[float, float]:
     """The line from outputs to log-odds. Targets stop short of 0 and 1: a small sample is never sure."""
     commuters, others = sample.labels.sum(), (~sample.labels).sum()
     targets = np.where(sample.labels, (commuters + 1) / (commuters + 2), 1 / (others + 2))
-    line = LogisticRegression(C=np.inf, solver="newton-cholesky").fit(
+    line = LogisticRegression(C=1e6, solver="newton-cholesky").fit(
         np.tile(outputs, 2)[:, None],
         np.repeat([True, False], len(sample)),
         sample_weight=np.concatenate([targets * sample.weights, (1 - targets) * sample.weights]),

@@ -35,7 +35,7 @@ def score(labels: np.ndarray, verdicts: np.ndarray, riders: np.ndarray) -> dict[
     np.add.at(by_rider, riders, outcomes(labels, verdicts).mean(axis=0))
     kinds, counts = np.unique(by_rider, axis=0, return_counts=True)
     draws = np.random.default_rng(0).dirichlet([*counts, *[0.5] * 4], DRAWS) @ np.vstack([kinds, np.eye(4)])
-    scores = {}
+    scores: dict[str, float] = {}
     for metric in (accuracy, kappa):
         name, value = metric.__name__, float(metric(by_rider.sum(axis=0)))
         low, high = np.quantile(metric(draws), [0.025, 0.975]).tolist()

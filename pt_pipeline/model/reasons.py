@@ -21,6 +21,7 @@ WORDING = {
     "anchor_day_rate": ("Days with a long stay at one place away from home", "{:.0%}"),
     "away_day_rate": ("Days with a long stay anywhere away from home", "{:.0%}"),
     "anchor_stay_hours": ("Usual stay at the main place away from home", "{:.1f} hours"),
+    "one_way_day_rate": ("Days with the same journey one way only", "{:.0%}"),
     "working_day_share": ("Journeys made on working days", "{:.0%}"),
     "first_departure_spread_hours": ("Spread of the day's first departure", "{:.1f} hours"),
 }
@@ -61,7 +62,7 @@ def _model_reasons(rider: dict[str, Any], served: dict[str, Any]) -> list[str]:
     )
     reasons = []
     for index in np.argsort(-effects, kind="stable"):
-        label, form = WORDING[ensemble.inputs[index]]
+        label, form = WORDING.get(name := ensemble.inputs[index], (name, "{:.2f}"))
         value, usual = form.format(own[index]), form.format(typical[index])
         if effects[index] > 0 and not np.isnan(own[index]) and value != usual:
             reasons.append(f"{label}: {value}, against {usual} for a typical surveyed {other_class}.")

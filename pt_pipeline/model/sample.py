@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.model.rule import commutes_by_rule
-from pt_pipeline.settings.model import ModelSettings, SegmentSettings
+from pt_pipeline.settings.model import ModelSettings
 from pt_pipeline.tables.graph import EXTENDED_FEATURES, PAPER_FEATURES
 from pt_pipeline.tables.survey import FEATURE_COLUMNS
 
@@ -45,18 +44,18 @@ class Sample:
     def inputs(self, names: Sequence[str]) -> np.ndarray:
         return np.column_stack([self.columns[name] for name in names])
 
-    def shuffle(self, rng: np.random.Generator) -> np.ndarray:
+    def _shuffle(self, rng: np.random.Generator) -> np.ndarray:
         """Each entry's place in a random order of riders: non-commuters first, and a rider's waves alike."""
         _, first, riders = np.unique(self.columns["rider"], return_index=True, return_inverse=True)
         return np.lexsort([rng.random(len(first)), self.labels[first]]).argsort()[riders]
 
     def folds(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """A mask per fold. Each has its share of both classes, and all of a rider's waves or none."""
-        return self.shuffle(rng) % count == np.arange(count)[:, None]
+        return self._shuffle(rng) % count == np.arange(count)[:, None]
 
     def part(self, share: float, rng: np.random.Generator) -> np.ndarray:
         """A mask of that share of the riders, stratified likewise."""
-        places = self.shuffle(rng)
+        places = self._shuffle(rng)
         return np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)
 
     def parts(self, masks: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
@@ -67,19 +66,22 @@ class Sample:
         return parts
 
 
-def read_sample(db: DuckDBPyConnection, segments: SegmentSettings) -> Sample:
-    """The respondents who carry weight, in an order set by their travel and not by the project's key."""
-    names = [column.name for column in FEATURE_COLUMNS]
-    entry = f"(month, is_commuter, weight, {', '.join(names)})"
+def read_sample(db: DuckDBPyConnection, **expressions: str) -> Sample:
+    """The respondents who carry weight, in an order set by their travel and not by the project's key.
+
+    Each of `expressions`, in SQL, gives a further column.
+    """
+    inputs = {column.name: as_input(column.name) for column in FEATURE_COLUMNS}
+    entry = f"(month, is_commuter, weight, {', '.join(inputs.values())})"
     respondents = db.sql(f"""
-        with riders as (
+        with numbered as (
             select rider_id, row_number() over (order by list({entry} order by month), rider_id) as rider
             from survey_join group by rider_id
         )
         select
-            month::varchar as month, rider_id, rider, is_commuter, weight, {commutes_by_rule(segments)} as by_rule,
-            {", ".join(f"{as_input(name)} as {name}" for name in names)}
-        from survey_join inner join riders using (rider_id)
+            month::varchar as month, rider_id, rider, is_commuter, weight,
+            {", ".join(f"{sql} as {name}" for name, sql in (expressions | inputs).items())}
+        from survey_join inner join numbered using (rider_id)
         where weight > 0
         order by rider, month
     """)
@@ -87,21 +89,18 @@ def read_sample(db: DuckDBPyConnection, segments: SegmentSettings) -> Sample:
 
 
 def as_input(name: str) -> str:
-    """SQL for an indicator as the networks take it."""
-    return f"coalesce({name}::double, 'nan')"
+    """SQL for an indicator as the networks take it. Scaling would magnify a difference in the last bits."""
+    return f"coalesce(round({name}::double, 6), 'nan')"
 
 
 def shortcoming(sample: Sample, model: ModelSettings) -> str | None:
     """Why no model can be learnt from the sample, as a clause."""
-    riders, commuters, others = (
-        len(np.unique(sample.riders[among])) for among in (slice(None), sample.labels, ~sample.labels)
-    )
+    groups = sample.riders, sample.riders[sample.labels], sample.riders[~sample.labels]
+    riders, commuters, others = (len(set(group)) for group in groups)
     if not riders:
         return "no survey answer is matched to an adult's travel"
     if riders < model.min_respondents:
-        return (
-            f"the survey has only {riders} of the {model.min_respondents} matched adults that a model needs"
-        )
+        return f"the survey matches only {riders} of the {model.min_respondents} adults that a model needs"
     if min(commuters, others) < model.min_class_respondents:
         return (
             f"the survey has {commuters} commuters and {others} others, and a model needs "

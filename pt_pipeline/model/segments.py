@@ -58,10 +58,9 @@ def _probability(db: DuckDBPyConnection, ensemble: Ensemble) -> str:
 
 def _is_unlike(ensemble: Ensemble, margin: float) -> str:
     """SQL for whether any input lies beyond the respondents' range by more than that share of the range."""
-    low, high = ensemble.scaling.low, ensemble.scaling.high
+    scaling = ensemble.scaling
+    room = margin * (scaling.high - scaling.low)
     return " or ".join(
-        f"coalesce({name} not between {least} and {most}, false)"
-        for name, least, most in zip(
-            ensemble.inputs, low - margin * (high - low), high + margin * (high - low), strict=True
-        )
+        f"coalesce(round({name}, 6) not between '{low}'::double and '{high}'::double, false)"
+        for name, low, high in zip(ensemble.inputs, scaling.low - room, scaling.high + room, strict=True)
     )

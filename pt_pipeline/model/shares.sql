@@ -3,7 +3,7 @@
 -- A station survey mostly meets frequent riders, so it is held against like riders: a stratum is an activity
 -- band and a verdict. Its own respondents, and a few borrowed from other bands, bound its share (Wilson), and
 -- the distances from the model's share to those bounds add in squares (MOVER). Riders who are unlike any
--- respondent form strata that could be anything.
+-- respondent could be anything, and all the same way, so their distances add in full.
 with adults as (
     select
         band_of(atd) as days_from,
@@ -74,6 +74,7 @@ wilson as (
 bounded as (
     select
         strata.*,
+        reach is null as is_unknown,
         -- greatest and least skip nulls, which leaves 0 and 1 as the bounds where there is no evidence.
         greatest(expected - classified * greatest(centre - reach, 0), 0) as may_fall,
         greatest(classified * least(centre + reach, 1) - expected, 0) as may_rise
@@ -88,8 +89,8 @@ totals as (
         coalesce(sum(classified), 0) as classified,
         coalesce(sum(classified) filter (segment = 'commuter'), 0) as commuters,
         sum(expected) as expected,
-        if(getvariable('method') = 'model', sqrt(sum(pow(may_fall, 2))), null) as may_fall,
-        if(getvariable('method') = 'model', sqrt(sum(pow(may_rise, 2))), null) as may_rise,
+        sqrt(sum(if(is_unknown, 0, pow(may_fall, 2)))) + sum(if(is_unknown, may_fall, 0)) as may_fall,
+        sqrt(sum(if(is_unknown, 0, pow(may_rise, 2)))) + sum(if(is_unknown, may_rise, 0)) as may_rise,
         coalesce(sum(journeys), 0) as journeys,
         sum(expected_journeys) as expected_journeys
     from bounded
@@ -103,8 +104,8 @@ select
     classified,
     commuters,
     round(expected / classified, 6) as share,
-    round((expected - may_fall) / classified, 6) as share_low,
-    round((expected + may_rise) / classified, 6) as share_high,
+    if(method = 'model', round((expected - may_fall) / classified, 6), null) as share_low,
+    if(method = 'model', round((expected + may_rise) / classified, 6), null) as share_high,
     journeys,
     round(expected_journeys / nullif(journeys, 0), 6) as journey_share,
     (select count(*) from respondents where band = days_from) as respondents

@@ -3,14 +3,14 @@
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.model.sample import read_sample, shortcoming
-from pt_pipeline.settings.model import ModelSettings, SegmentSettings
+from pt_pipeline.settings.model import ModelSettings
 from pt_pipeline.survey.rows import as_rows
 from pt_pipeline.tables.model import MODEL_HOLDOUT, MODEL_TRIALS
 
 
 def run_study(db: DuckDBPyConnection, model: ModelSettings) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The rows of `model_trials` and `model_holdout`."""
-    sample = read_sample(db, SegmentSettings())
+    sample = read_sample(db)
     if shortcoming(sample, model):
         return as_rows(db, MODEL_TRIALS, []), as_rows(db, MODEL_HOLDOUT, [])
 

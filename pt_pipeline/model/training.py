@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from pt_pipeline.database import run_sql
 from pt_pipeline.model.drift import describe_population
 from pt_pipeline.model.metrics import score
-from pt_pipeline.model.rule import rule_in_words
+from pt_pipeline.model.rule import commutes_by_rule, rule_in_words
 from pt_pipeline.model.sample import FEATURE_SETS, Sample, read_sample, shortcoming
 from pt_pipeline.model.scaling import Scaling
 from pt_pipeline.settings.model import ModelSettings, SegmentSettings
@@ -25,7 +25,7 @@ def train_classifier(
 ) -> tuple[DuckDBPyRelation, ...]:
     """The rows of `commuter_model`, `model_scores`, `model_predictions` and `model_calibration`."""
     define_riders(db, segments)
-    sample = read_sample(db, segments)
+    sample = read_sample(db, by_rule=commutes_by_rule(segments))
     if reason := shortcoming(sample, model):
         served, scores, predictions = _rule(reason, segments), list[Row](), list[Row]()
     else:

@@ -14,9 +14,9 @@ class ModelSettings(Section):
     """What the served model reads: the paper's seven indicators with the stay features, or alone."""
     hidden_units: int = Field(4, ge=1, le=32)
     """Units in each network's hidden layer."""
-    networks: int = Field(10, ge=3, le=50)
+    networks: int = Field(10, ge=3, le=20)
     """Networks in the served ensemble."""
-    min_respondents: int = Field(50, ge=20)
+    min_respondents: int = Field(50, ge=30)
     """With fewer matched respondents, the rule classifies."""
     min_class_respondents: int = Field(10, ge=5)
     """Likewise with fewer commuters, or fewer non-commuters, among them."""

@@ -73,6 +73,15 @@ SURVEY_QUALITY = Table(
         Column("items", "VARCHAR", "The scale items, separated by commas.", required=True),
         count("respondents", "Questionnaires that answer every item."),
     ],
+    rules=[
+        Rule(
+            "items_are_answered",
+            "Some questionnaires have a number for every scale item. If none has, check model.scale_items.",
+            "respondents = 0",
+            severity="warning",
+            example="items",
+        )
+    ],
     figures={
         "Cronbach's alpha": "round(max(value) filter (statistic = 'cronbach_alpha'), 3)",
         "KMO": "round(max(value) filter (statistic = 'kmo'), 3)",

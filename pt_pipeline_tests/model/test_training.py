@@ -46,7 +46,7 @@ def share_of(db, trained):
 def sample_of(db, people, answers, days=None):
     load_month(db, people, answers, days)
     run(db, survey.survey_matches)
-    return read_sample(db, SegmentSettings())
+    return read_sample(db)
 
 
 def fitted(sample, seen):
@@ -136,6 +136,16 @@ def test_shuffled_labels_fail_the_check_and_the_rule_takes_over(db):
     assert "no better than chance" in share["note"]
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_smallest_survey_of_two_kinds_of_rider_is_learnt(db):
+    kinds = [next(person for person in CITY if person["is_commuter"] == said) for said in (True, False)]
+    people = [kinds[number < 5] | {"rider_id": number} for number in range(30)]
+    load_month(db, people, map(answer, people))
+    run(db, *TO_SEGMENTS, model={"min_respondents": 30, "min_class_respondents": 5, "networks": 20})
+    assert db.sql("select method, commuters from commuter_share").fetchall() == [("model", 25)]
+
+
+@pytest.mark.filterwarnings("error")
 def test_respondents_who_all_travel_alike_teach_nothing(db):
     alike = [CITY[0] | {"rider_id": number, "is_commuter": number % 3 > 0} for number in range(60)]
     load_month(db, alike, map(answer, alike))
@@ -174,9 +184,17 @@ def test_a_like_month_has_not_drifted(db, share_of):
 
 def test_riders_unlike_any_respondent_widen_the_interval_and_show_as_drift(db, share_of):
     share = share_of([person | {"ant": 500.0} for person in CITY[:400]] + CITY[400:])
-    assert share["share_high"] - share["share_low"] > 0.3
+    assert share["share_high"] - share["share_low"] > 0.5
     assert db.sql("select feature from feature_drift where has_drifted").fetchall() == [("ant",)]
     assert "No respondent travels like this" in main_reasons(db, 0, SegmentSettings())[-1]
+
+
+def test_a_band_that_the_survey_hardly_met_has_a_wide_interval(db, share_of):
+    share_of(CITY)
+    bands = rows_of(db, "from commuter_bands order by days_from")
+    rare, frequent = (band["share_high"] - band["share_low"] for band in (bands[0], bands[-1]))
+    assert sum(band["respondents"] for band in bands) == len(SURVEYED)
+    assert rare > 1.5 * frequent
 
 
 def test_a_month_with_nobody_in_it_has_no_share_and_no_drift(db, share_of):
