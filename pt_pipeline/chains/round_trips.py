@@ -38,7 +38,7 @@ def _mark_turns(
             first, furthest_m = ride, 0.0
         elif not is_tied[ride]:
             out_m = metres(station, points, board[first], board[ride])
-            if furthest_m == 0 or out_m >= furthest_m:
+            if furthest_m == 0 or out_m >= furthest_m:  # with no distance known, the latest ride
                 furthest, furthest_m = ride, out_m if out_m > 0 else 0.0
             if metres(station, points, board[first], alight[ride]) <= radius_m:
                 turns[furthest] = True

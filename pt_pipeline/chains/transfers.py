@@ -45,7 +45,10 @@ class Rides:
 
 @dataclass(frozen=True)
 class Gaps:
-    """The time since the ride before, by the best measure that the two records allow."""
+    """The time since the ride before, by the best measure that the two records allow.
+
+    `transfer` and `measure` are positions in `TRANSFERS` and `MEASURES`.
+    """
 
     minutes: Floats
     transfer: Ints

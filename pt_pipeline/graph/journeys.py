@@ -51,9 +51,9 @@ class Journeys:
         self.rider_id = rows["rider_id"].to_numpy()[seen.first]
         self.card_type = _commonest_card_type(seen, rows)
 
-        counts = rows["is_travel"].to_numpy() & days.is_complete[rows["day"].to_numpy()]
-        rows = rows.filter(counts)
-        self.riders = seen[counts]
+        is_counted = rows["is_travel"].to_numpy() & days.is_complete[rows["day"].to_numpy()]
+        rows = rows.filter(is_counted)
+        self.riders = seen[is_counted]
         self.day = rows["day"].to_numpy().astype(np.int64)
         self.rider_days = Groups.beginning_at(changes(self.riders.of_row) | changes(self.day))
 

@@ -42,9 +42,8 @@ def _by_routes(same_routes: Groups, label: Ints, unused_label: int) -> Ints:
 
 def _by_heading(pair: Ints, heading_deg: Ints, tolerance_deg: float) -> Ints:
     """Headings as points on a circle, so that 359 degrees is close to 1."""
-    return _refine(
-        pair, heading_deg, lambda degrees: COMPASS[degrees], 2 * np.sin(np.radians(tolerance_deg) / 2)
-    )
+    chord = 2 * np.sin(np.radians(tolerance_deg) / 2)
+    return _refine(pair, heading_deg, lambda degrees: COMPASS[degrees], chord)
 
 
 def _by_distance(sets: Ints, distance_m: Floats, tolerance: float) -> Ints:

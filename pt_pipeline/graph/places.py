@@ -8,7 +8,10 @@ from pt_pipeline.graph.linkage import cluster
 
 
 class Places:
-    """A batch's places, and each journey's `origin` and `destination` among them."""
+    """A batch's places, and each journey's `origin` and `destination` among them.
+
+    Those two include stand-ins for unknown ends; `seen_origin` and `seen_destination` do not.
+    """
 
     def __init__(self, journeys: Journeys, diameter_m: float) -> None:
         stop = np.concatenate([journeys.origin_stop, journeys.destination_stop])

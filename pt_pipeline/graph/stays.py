@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pt_pipeline.chains.arrays import UNKNOWN, Floats, Groups, Ints, changes, pick
+from pt_pipeline.chains.arrays import UNKNOWN, Floats, Groups, Ints, changes
 from pt_pipeline.graph.journeys import DAY, HOUR, Journeys
 from pt_pipeline.graph.places import Places
 from pt_pipeline.settings.graph import IndicatorSettings
@@ -39,25 +39,30 @@ class Pauses:
 
 
 class Stays:
-    """Each rider's `home` and `anchor`, and a row for each place and day with a long stay away from home."""
+    """Each rider's `home` and `anchor`, and a row for each place and day with a long stay away from home.
+
+    Either may be somewhere unknown, as at the end of a feeder bus that records no stops. It must not then
+    fall to the one station that is known, so a rider's unknown places compete as one more place.
+    """
 
     def __init__(self, pauses: Pauses, places: Places, settings: IndicatorSettings) -> None:
-        rest = pauses.seconds * np.where(pauses.is_overnight, NIGHT_WEIGHT, 1)
-        self.home = _top_place(places, pauses.place, rest)
+        rider, is_unknown = pauses.riders.of_row, pauses.place == UNKNOWN
+        place = np.where(is_unknown, places.count + rider, pauses.place)
+        owners = Groups(np.append(places.riders.of_row, np.arange(places.riders.count)), places.riders.count)
+        home = _top_place(owners, place, pauses.seconds * np.where(pauses.is_overnight, NIGHT_WEIGHT, 1))
 
-        rider = pauses.riders.of_row
-        is_away = np.where(pauses.place == UNKNOWN, ~pauses.is_overnight, pauses.place != self.home[rider])
+        is_away = np.where(is_unknown, ~pauses.is_overnight, place != home[rider])
         is_stay = ~pauses.moved_unseen & (pauses.seconds <= settings.max_stay_hours * HOUR)
         away = np.flatnonzero(is_away & is_stay)
-        visits = Groups.by(rider[away], pauses.day[away], pauses.place[away])
+        visits = Groups.by(rider[away], pauses.day[away], place[away])
         seconds = visits.sum(pauses.seconds[away])
         is_long = seconds >= settings.long_stay_hours * HOUR
 
         rows = away[visits.first[is_long]]
         self.riders, self.day, self.seconds = pauses.riders[rows], pauses.day[rows], seconds[is_long]
-        place = pauses.place[rows]
-        self.anchor = _top_place(places, place, 100 * DAY + self.seconds)  # most days, and then most time
-        self.is_at_anchor = (place != UNKNOWN) & (place == self.anchor[self.riders.of_row])
+        anchor = _top_place(owners, place[rows], 100 * DAY + self.seconds)  # most days, and then most time
+        self.is_at_anchor = place[rows] == anchor[rider[rows]]
+        self.home, self.anchor = (np.where(top < places.count, top, UNKNOWN) for top in (home, anchor))
 
 
 def _nights(time: Floats) -> Floats:
@@ -65,9 +70,8 @@ def _nights(time: Floats) -> Floats:
     return np.floor((time - DEAD_OF_NIGHT) / DAY)
 
 
-def _top_place(places: Places, place: Ints, points: Floats) -> Ints:
-    """Each rider's place with the most points, if any has some."""
-    is_known = place != UNKNOWN
-    score = Groups(place[is_known], places.count).sum(points[is_known])
-    top = places.riders.best(score)
-    return np.where(pick(score, top, 0) > 0, top, UNKNOWN)
+def _top_place(owners: Groups, place: Ints, points: Floats) -> Ints:
+    """Each rider's place with the most points, if any has some. `owners` groups the places by rider."""
+    score = np.bincount(place, points, len(owners.of_row))
+    top = owners.best(score)
+    return np.where(score[top] > 0, top, UNKNOWN)

@@ -3,6 +3,7 @@
 from pt_pipeline.tables.schema import CARD_TYPE, MONTH, RIDER_ID, SERVICE_DATE, Column, Rule, Table, count
 
 START_REASONS = ("first_ride", "not_travel", "long_gap", "gate_to_gate", "same_route", "long_walk", "return")
+# Both are in the order that two yes-or-no questions give, one about each ride.
 TRANSFERS = ("bus>bus", "bus>metro", "metro>bus", "metro>metro")
 MEASURES = ("alight_to_board", "alight_to_alight", "board_to_board", "board_to_alight")
 FAULTS = ("stray_rows", "mode_short", "hours_short", "day_short")

@@ -18,6 +18,7 @@ EXTENDED_FEATURES = (
 )
 """All that the served model reads. odcn, tse and tpf are left out: they move with the days observed."""
 
+# The layers declare no key: their rows are groups, so unique, and checking that is slow at scale.
 GRAPH_PLACES = Table(
     "graph_places",
     group="graph",

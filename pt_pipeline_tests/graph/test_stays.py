@@ -59,9 +59,12 @@ def test_work_at_two_sites_counts_in_full_as_days_away(rider):
     assert (found.anchor_stop, found.anchor_day_rate, found.away_day_rate) == ("C", 3 / 31, 5 / 31)
 
 
-def test_a_long_daytime_stay_at_an_unknown_place_is_a_day_away(rider):
-    found = rider(on([1, 2], ("A 07:30",), ("? 17:00",)))
-    assert (found.home_stop, found.anchor_stop, found.away_day_rate) == ("A", None, 2 / 31)
+def test_a_feeder_bus_without_stops_does_not_move_home_to_work(rider):
+    assert summary(rider(on(WEEKDAYS, ("? 07:30", "C 08:00"), ("C 17:00",)))) == (None, "C", 23, 9)
+
+
+def test_work_at_an_unknown_place_still_counts(rider):
+    assert summary(rider(on(WEEKDAYS, ("A 07:30",), ("? 17:00", "A 17:30")))) == ("A", None, 23, 9.5)
 
 
 def test_a_taxi_home_makes_no_night_at_the_restaurant(rider):
