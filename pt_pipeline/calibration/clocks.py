@@ -13,7 +13,7 @@ from pt_pipeline.calibration.network import serves
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.tables.calibration import VERDICTS
 
-TAP = layout(time="f4", stop="i4")
+TAP = layout(time="f4", stop="i4", route="i4")
 
 CLOCK = layout(
     taps="i4",

@@ -14,7 +14,7 @@ from pt_pipeline.calibration.fixes import FIX, clean_fixes, cruising_speed
 from pt_pipeline.calibration.grid import Grid
 from pt_pipeline.calibration.network import Network
 from pt_pipeline.calibration.positions import index_stops, visits_by_position
-from pt_pipeline.calibration.tracking import follow, index_links
+from pt_pipeline.calibration.tracking import borrow_routes, follow, index_links
 from pt_pipeline.calibration.trips import time_trips
 from pt_pipeline.database import batches, run_sql, scalar
 from pt_pipeline.settings.calibration import CalibrationSettings
@@ -78,10 +78,16 @@ class _Observer:
     nearby: Grid
     settings: CalibrationSettings
 
+    @property
+    def _clock_margin(self) -> float:
+        """How far a tap's time may be from the truth before its clock is read."""
+        return 60.0 * self.settings.max_clock_error_minutes
+
     def observe(self, fixes: np.ndarray, taps: np.ndarray) -> tuple[np.ndarray, tuple]:
         """One vehicle's visits and clock."""
         network, settings = self.network, self.settings
         fixes, taps = clean_fixes(fixes), in_time_order(taps)
+        borrow_routes(fixes, taps, self._clock_margin)
         path = follow(fixes, network.slots, network.routes, self.links)
         speed = cruising_speed(fixes)
         visits = time_trips(fixes, path, network.slots, network.calls, speed, settings.stop_radius_m)
@@ -90,8 +96,7 @@ class _Observer:
 
     def _fill_in(self, visits: np.ndarray, fixes: np.ndarray, taps: np.ndarray) -> np.ndarray:
         """Add visits by position wherever the vehicle took fares between trips, and so was in service."""
-        margin = 60 * self.settings.max_clock_error_minutes
-        for index, since, until in reversed(_breaks_with_fares(visits, taps, margin)):
+        for index, since, until in reversed(_breaks_with_fares(visits, taps, self._clock_margin)):
             between = fixes[(fixes["time"] > since) & (fixes["time"] < until)]
             visits = np.insert(visits, index, self._by_position(between))
         return visits

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pt_pipeline.calibration.arrays import KERB_M, NONE, Record, kernel, metres, seconds_from
-from pt_pipeline.calibration.clocks import CORRECTED, DOUBTFUL, RIGHT, SEEN_S
+from pt_pipeline.calibration.clocks import CORRECTED, DOUBTFUL, RIGHT
 from pt_pipeline.calibration.fleet import Fleet
 from pt_pipeline.calibration.grid import Grid, items_near
 from pt_pipeline.calibration.network import Network, has_order, serves
@@ -18,7 +18,10 @@ STRAY_S = 60.0
 """Outside a trip, a tap further than this from every visit belongs to none."""
 LATE_S = 150.0
 """A recorded stop that was served this near the tap is believed."""
-TERMINAL_M, LAYOVER_S = 400.0, 3600.0
+CERTAIN_S = 20.0
+"""To overrule a recorded stop, both the tap and a fix must be this near the visit."""
+TERMINAL_M, MAX_LAYOVER_S = 400.0, 3600.0
+"""How far apart one trip's end and the next one's start may be, for the time between to be a layover."""
 
 
 @kernel
@@ -71,24 +74,22 @@ def match_to_visits(
             continue
         visit = fleet.visits[found]
 
-        if end.source != MISSING:
-            named = _visit_to(fleet.visits, low, high, found, time, end, stops)
-            if named != NONE:
-                end.visit = named
-                if end.source == GPS and fleet.visits[named].slot != NONE:
-                    end.stop, end.other_kerb = fleet.visits[named].stop, NONE
-                continue
-            is_certain = (
-                (clock.verdict == RIGHT or clock.verdict == CORRECTED)
-                and max(visit.blind, seconds_from(visit, time)) <= SEEN_S / 2
-                and end.source == RECORDED
-            )
-            distance = metres(stops[visit.stop], stops[end.stop])
-            if not (is_certain and distance >= overrule_distance):
-                # The visit still tells the direction, if the recorded stop is close by or has no position.
-                end.visit = NONE if distance >= overrule_distance else found
-                continue
-        end.visit, end.stop, end.source = found, visit.stop, GPS
+        if end.source == MISSING:
+            end.visit, end.stop, end.source = found, visit.stop, GPS
+        elif (named := _visit_to(fleet.visits, low, high, found, time, end, stops)) != NONE:
+            end.visit = _past_layover(fleet.visits, low, high, named, way, stops)
+            if end.source == GPS and visit.slot != NONE:  # the direction of travel settles the kerb
+                end.stop, end.other_kerb = fleet.visits[end.visit].stop, NONE
+        elif not metres(stops[visit.stop], stops[end.stop]) >= overrule_distance:
+            end.visit = found  # the tap's stop is close by, or has no position
+        elif end.source == RECORDED and _is_certain(clock, visit, time):
+            end.visit, end.stop, end.source = found, visit.stop, GPS
+
+
+@kernel
+def _is_certain(clock: Record, visit: Record, time: float) -> bool:
+    is_verified = clock.verdict == RIGHT or clock.verdict == CORRECTED
+    return is_verified and max(visit.blind, seconds_from(visit, time)) <= CERTAIN_S
 
 
 @kernel
@@ -133,7 +134,7 @@ def _is_layover(last: Record, first: Record, stops: np.ndarray) -> bool:
         first.slot != NONE
         and last.slot != NONE
         and (first.slot != last.slot + 1 or math.isnan(first.hop))
-        and first.arrival - last.departure <= LAYOVER_S
+        and first.arrival - last.departure <= MAX_LAYOVER_S
         and metres(stops[last.stop], stops[first.stop]) <= TERMINAL_M
     )
 

@@ -61,6 +61,22 @@ def _reach(length: float) -> float:
 
 
 @kernel
+def borrow_routes(fixes: np.ndarray, taps: np.ndarray, margin: float) -> None:
+    """Give a fix with no route that of the taps around it, if they agree for `margin` seconds either side."""
+    i = first = 0
+    for last in range(len(taps)):
+        if (
+            taps[last].route != taps[first].route
+            or taps[last].time - taps[max(last - 1, 0)].time > MAX_SILENCE_S
+        ):
+            first = last
+        while i < len(fixes) and fixes[i].time <= taps[last].time - margin:
+            if fixes[i].route == NONE and fixes[i].time >= taps[first].time + margin:
+                fixes[i].route = taps[first].route
+            i += 1
+
+
+@kernel
 def follow(fixes: np.ndarray, slots: np.ndarray, routes: np.ndarray, links: Grid) -> np.ndarray:
     """The placings, in time order, of the fixes that lie on trips."""
     placings = _candidates(fixes, slots, routes, links)

@@ -73,14 +73,14 @@ def _marks(fixes: np.ndarray, trip: np.ndarray, slots: np.ndarray, speed: float,
         marks[i + 1].along = nearest if abs(along - nearest) <= radius else along
 
     pace = (marks[-2].time - marks[1].time) / max(marks[-2].along - marks[1].along, 1.0)
-    for side in range(2):
-        placing, step = trip[-side], 2 * side - 1
-        inner, outer = marks[1 - 3 * side], marks[-side]
-        outer.time, outer.along = inner.time, inner.along
-        if 0 <= placing.fix + step < len(fixes):
-            link = slots[placing.link]
-            terminus = slots[link.last if side else link.first]
-            _run_out(outer, fixes[placing.fix + step], terminus, slots[placing.link + side], speed, pace)
+    first, last = trip[0], trip[-1]
+    marks[0], marks[-1] = marks[1], marks[-2]
+    if first.fix > 0:
+        terminus, turn = slots[slots[first.link].first], slots[first.link]
+        _run_out(marks[0], fixes[first.fix - 1], terminus, turn, speed, pace)
+    if last.fix + 1 < len(fixes):
+        terminus, turn = slots[slots[last.link].last], slots[last.link + 1]
+        _run_out(marks[-1], fixes[last.fix + 1], terminus, turn, speed, pace)
     return marks
 
 
@@ -126,6 +126,7 @@ def _time_visits(visits: np.ndarray, marks: np.ndarray, slots: np.ndarray, speed
 
 @kernel
 def _measure_blindness(visits: np.ndarray, trip: np.ndarray) -> None:
+    """How far each visit is from a fix on the trip: infinitely, for a stop that a diversion missed."""
     i = 0
     for visit in visits:
         while i + 1 < len(trip) and trip[i + 1].time <= visit.departure:

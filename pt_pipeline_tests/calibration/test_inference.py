@@ -69,6 +69,13 @@ def test_where_one_id_serves_both_kerbs_gps_gives_the_direction(db):
     assert town.calibrate().stops_of("alight") == "?E"
 
 
+def test_a_reader_that_still_shows_the_last_trips_terminus_starts_a_ride_on_the_next(town):
+    bus = town.bus().serve(EAST).serve(WEST)
+    town.ride(bus, bus.call("H").departure, rider=1, board_stop="H")
+    town.ride(on=12 * HOUR, rider=1, board_stop="C")
+    assert town.calibrate().stops_of("alight") == "cH"
+
+
 def test_when_gps_gives_out_the_stop_order_takes_over(town):
     bus = town.bus().serve("ABCD")
     town.ride(bus, bus.call("B").arrival + 5, rider=1)

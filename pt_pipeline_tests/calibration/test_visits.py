@@ -94,6 +94,12 @@ def test_of_routes_that_share_a_street_the_one_driven_to_its_end_wins(db):
     assert {visit["route_id"] for visit in town.calibrate().visits()} == {"7"}
 
 
+def test_fares_name_the_route_of_fixes_that_have_none(db):
+    town = Town(db, routes={"1": [EAST, WEST], "7": [EAST, WEST]})
+    town.board_everywhere(town.bus().shuttle(5), route_id="7")
+    assert {visit["route_id"] for visit in town.calibrate().visits() if visit["trip"] == 3} == {"7"}
+
+
 def test_a_layover_is_one_arrival_and_one_departure(town):
     bus = town.bus().serve(EAST).wait(25 * 60).serve(WEST)
     assert town.calibrate().trips() == THERE_AND_BACK
