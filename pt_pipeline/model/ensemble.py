@@ -21,8 +21,11 @@ class Ensemble:
 
     def log_odds(self, values: np.ndarray) -> np.ndarray:
         """Of commuting, for each row of indicators."""
-        hidden = self.scaling(values) @ self.hidden_weights[:, :-1].T + self.hidden_weights[:, -1]
-        return np.tanh(hidden) @ self.output_weights + self.output_bias
+        inputs = np.ones((len(self.inputs) + 1, len(values)))
+        inputs[:-1] = self.scaling(values).T
+        # Not `@`: BLAS would set threads of its own spinning beside DuckDB's, at several times the cost.
+        hidden = np.einsum("ui,ir->ur", self.hidden_weights, inputs)
+        return np.einsum("u,ur->r", self.output_weights, np.tanh(hidden, out=hidden)) + self.output_bias
 
     def probabilities(self, values: np.ndarray) -> np.ndarray:
         # Rounded, so that no machine's last bits can reach a verdict or a sum.

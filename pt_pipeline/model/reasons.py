@@ -6,7 +6,7 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.model.ensemble import Ensemble, served_row
-from pt_pipeline.model.rule import rule_in_words
+from pt_pipeline.model.rule import COMMUTING_DAY_RATE, rule_in_words
 from pt_pipeline.settings.model import SegmentSettings
 
 REASONS_SHOWN = 3
@@ -34,7 +34,10 @@ UNDETERMINED = {
 
 def main_reasons(db: DuckDBPyConnection, rider_id: int, segments: SegmentSettings) -> list[str]:
     """The weightiest first. There are none for a rider who is not in the connection's month."""
-    found = db.sql(f"from rider_segments join indicators using (rider_id) where rider_id = {rider_id:d}")
+    found = db.sql(f"""
+        select *, {COMMUTING_DAY_RATE} as commuting_day_rate
+        from rider_segments inner join indicators using (rider_id) where rider_id = {rider_id:d}
+    """)
     if not (rows := found.fetchall()):
         return []
     rider = dict(zip(found.columns, rows[0], strict=True))
@@ -46,7 +49,7 @@ def main_reasons(db: DuckDBPyConnection, rider_id: int, segments: SegmentSetting
     if "rule" in (rider["method"], served["method"]):
         return [
             f"By the rule, a commuter has {rule_in_words(segments)}.",
-            f"This rider has one on {rider['anchor_day_rate'] or 0:.0%} of days.",
+            f"This rider has one on {rider['commuting_day_rate']:.0%} of days.",
         ]
     return _model_reasons(rider, served)
 
@@ -76,4 +79,4 @@ def _model_reasons(rider: dict[str, Any], served: dict[str, Any]) -> list[str]:
 def _swap_effects(ensemble: Ensemble, start: np.ndarray, other: np.ndarray) -> np.ndarray:
     """How the log-odds of `start` change when each input alone takes its value from `other`."""
     swapped = np.where(np.eye(len(start), dtype=bool), other, start)
-    return ensemble.log_odds(swapped) - ensemble.log_odds(start)
+    return ensemble.log_odds(swapped) - ensemble.log_odds(start[None])

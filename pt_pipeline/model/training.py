@@ -81,5 +81,5 @@ def _model(db: DuckDBPyConnection, sample: Sample, model: ModelSettings) -> Row:
 
 
 def _rule(reason: str, segments: SegmentSettings) -> Row:
-    note = f"The rule classifies adults ({rule_in_words(segments)}), because {reason}."
+    note = f"The rule classifies, because {reason}: a commuter has {rule_in_words(segments)}."
     return {"method": "rule", "features": "extended", "note": note}

@@ -43,6 +43,14 @@ def test_without_a_survey_the_rule_classifies_and_invents_no_probability(db):
     ]
 
 
+def test_by_the_rule_a_weekly_trip_is_no_commute_but_riding_one_way_is(db):
+    month_of(
+        db, [rider(1, anchor_day_rate=5 / 28), rider(2, anchor_day_rate=2 / 31, one_way_day_rate=4 / 31)]
+    )
+    segments = db.sql("select segment from rider_segments order by rider_id").fetchall()
+    assert segments == [("non_commuter",), ("commuter",)]
+
+
 def test_the_rules_share_is_of_classified_adults_and_has_no_interval(db):
     share = month_of(db, PEOPLE)
     assert (share["adults"], share["classified"], share["commuters"]) == (5, 3, 1)
