@@ -1,6 +1,6 @@
 """The lasting copy of every delivery: its typed rows as Parquet, and a small manifest that describes them.
 
-Writing a manifest is what makes a delivery exist. Its rows are complete on disk before that, and never change.
+Writing a manifest is what makes a delivery exist. Its rows are whole on disk by then, and never change.
 """
 
 import glob
@@ -10,13 +10,19 @@ import shutil
 from collections.abc import Iterable
 from datetime import date, datetime, time
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel
 
 from pt_pipeline.database import literal
 
 
-class Day(BaseModel):
+class _Record(BaseModel):
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Day(_Record):
     """A delivery's records on one service day."""
 
     rows: int
@@ -24,7 +30,7 @@ class Day(BaseModel):
     last: datetime
 
 
-class Contents(BaseModel):
+class Contents(_Record):
     """What reading a file found."""
 
     layout: str | None = None
@@ -45,7 +51,7 @@ class Contents(BaseModel):
         return sum(self.set_aside.values()) + self.taken
 
 
-class Delivery(BaseModel):
+class Delivery(_Record):
     number: int
     """Its place in the order of arrival."""
     source: str
@@ -57,6 +63,8 @@ class Delivery(BaseModel):
     recipe: str
     """A hash of the settings that it was read with."""
     day_starts_at: time
+    replaces: int | None = None
+    """The delivery of the same file from before it grew."""
     is_forgotten: bool = False
     contents: Contents = Contents()
 
@@ -81,7 +89,8 @@ class Archive:
                 found.append(Delivery.model_validate_json(path.read_bytes()))
             except FileNotFoundError:  # another process has just replaced that delivery
                 continue
-        return sorted(found, key=lambda delivery: delivery.number)
+        replaced = {delivery.replaces for delivery in found}
+        return sorted((one for one in found if one.number not in replaced), key=lambda one: one.number)
 
     def save(self, delivery: Delivery, rows: Path | None = None) -> None:
         """Write a manifest, after moving in the folder that holds the delivery's rows."""
@@ -98,12 +107,15 @@ class Archive:
     def remove(self, delivery: Delivery) -> None:
         self._manifest(delivery).unlink()
 
-    def sweep(self, deliveries: Iterable[Delivery]) -> None:
-        """Delete the rows that no delivery in force owns."""
-        owned = {delivery.reading for delivery in deliveries if delivery.is_in_force}
-        for folder in self.folder.glob("*/"):
-            if folder.name not in owned:
-                shutil.rmtree(folder)
+    def sweep(self) -> None:
+        """Delete what has been replaced or withdrawn, and what a killed process left."""
+        deliveries = self.manifests()
+        for path in set(self.folder.glob("*.json")) - set(map(self._manifest, deliveries)):
+            path.unlink()
+        for folder in set(self.folder.glob("*/")) - {
+            self.rows_of(one) for one in deliveries if one.is_in_force
+        }:
+            shutil.rmtree(folder)
 
     def rows_of(self, delivery: Delivery) -> Path:
         return self.folder / delivery.reading

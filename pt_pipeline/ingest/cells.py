@@ -11,9 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.errors import DataError
 from pt_pipeline.ingest.mapping import Mapping
 
 NO_VALUE = ("", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "Null", "None", "NaN", "nan", "NaT", r"\N")
+PADDING = "\0\t\n\r\x1a \xa0\u2007\u2009\u200b\u200e\u202f\u3000\ufeff"
 
 _MAY_BE_SPACE = (np.arange(256) <= ord(" ")) | (np.arange(256) > 127)
 
@@ -49,9 +51,11 @@ class Cells:
             db.register("cells", pa.RecordBatchReader.from_batches(self._schema, batches()))
         try:
             yield
-        except duckdb.Error:
+        except duckdb.Error as error:
             if errors:  # DuckDB keeps only the text of an error in its input
                 raise errors[0] from None
+            if isinstance(error, duckdb.DataError | duckdb.InvalidInputException):  # which would quote a cell
+                raise DataError("a value cannot be read. Check any sql and where {block}.") from None
             raise
         finally:
             db.unregister("cells")
@@ -68,13 +72,13 @@ class Cells:
 
 def is_filled(block: pa.Table) -> pa.ChunkedArray:
     """Whether each row has anything in it."""
-    texts = (pc.utf8_trim_whitespace(column) for column in block.drop_columns("row").columns)
+    texts = (pc.utf8_trim(column, PADDING) for column in block.drop_columns("row").columns)
     return functools.reduce(pc.or_, (pc.fill_null(pc.not_equal(text, ""), False) for text in texts))
 
 
 def _tidy(cells: pa.StringArray) -> pa.StringArray:
     if _may_be_padded(cells):
-        cells = pc.utf8_trim_whitespace(cells)
+        cells = pc.utf8_trim(cells, PADDING)
     is_empty = pc.is_in(cells, pa.array(NO_VALUE))
     return pc.if_else(is_empty, None, cells) if is_empty.true_count else cells
 

@@ -3,7 +3,7 @@
 import csv
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 
 import numpy as np
@@ -19,8 +19,9 @@ Opener = Callable[[str], AbstractContextManager[Callable[[int], str]]]
 
 SEPARATORS = ",;\t|"
 BLOCK_CHARACTERS = 4_000_000
-HEAD_LINES = 100
+HEAD_LINES = 60
 MAX_LINES_IN_A_CELL = 20
+_STRAY = "stray quote"
 
 
 class TextTable:
@@ -37,24 +38,25 @@ class TextTable:
         separators = (
             block.separator or [one for one in SEPARATORS if any(one in line for line in head)] or ","
         )
-        rows = {separator: [_cells(line, separator) for line in head] for separator in separators}
-        if block.header:
-            self._separator = min(
-                rows, key=lambda one: abs(_usual_width(rows[one]) - len(block.header or ()))
+        rows = {separator: _rows_by_last_line(head, separator) for separator in separators}
+        if names := block.header:
+            self.separator, self._skipped = (
+                min(rows, key=lambda one: abs(_width(rows[one].values()) - len(names))),
+                0,
             )
-            self._skipped, names = 0, block.header
         else:
-            self._separator, position = _find_header(rows, fit)
-            self._skipped, names = position + 1, rows[self._separator][position]
-        self.columns = _fitted(names, rows[self._separator][self._skipped :])
-        self._is_spaced = f"{self._separator} " in head[max(self._skipped - 1, 0)]
+            self.separator, self._skipped = _find_header(rows, fit)
+        lines = rows[self.separator]
+        below = [row for line, row in lines.items() if line > self._skipped]
+        self.columns = _fitted(names or lines[self._skipped], below)
+        self._is_spaced = f"{self.separator} " in head[max(self._skipped - 1, 0)]
 
     def blocks(self) -> Iterator[pa.Table]:
         first, skipped = self._skipped + 1, self._skipped
         for text in self._texts(BLOCK_CHARACTERS):
             text, skipped = text.split("\n", skipped)[-1], 0
             if self._is_spaced:
-                text = text.replace(f'{self._separator} "', f'{self._separator}"')
+                text = text.replace(f'{self.separator} "', f'{self.separator}"')
             if text:
                 block, lines = self._parse(text, first)
                 yield block
@@ -62,37 +64,31 @@ class TextTable:
 
     def _texts(self, characters: int) -> Iterator[str]:
         """The file in pieces that end with a line, and not inside a quoted cell."""
-        longest = self._max_line_kb * 1024
         with self._opener(self._encoding) as read:
-            rest = read(1).removeprefix("\ufeff")
-            while chunk := read(characters):
-                text = rest + chunk
-                if _has_line_over(longest, text):
+            text = read(characters).removeprefix("\ufeff")
+            while text:
+                if _has_line_over(self._max_line_kb * 1024, text):
                     raise DataError(
                         f"it has a line of over {self._max_line_kb} KB, so it is probably not a table. "
                         "If it is one, raise ingest.max_line_kb in pipeline.toml."
                     )
-                end = _last_row_end(text) if len(chunk) == characters else text.rfind("\n") + 1
-                rest = text[end:]
-                if len(chunk) < characters and rest:
-                    yield text + "\n"
+                if not (following := read(characters)):
+                    yield text.removesuffix("\n") + "\n"
                     return
-                if end:
+                if end := _last_row_end(text):
                     yield text[:end]
-            if rest:
-                yield rest.removesuffix("\n") + "\n"
+                text = text[end:] + following
 
     def _parse(self, text: str, first: int) -> tuple[pa.Table, int]:
-        """The rows of some lines, of which the first has the number `first`, and how many lines there were."""
+        """The rows of some lines that are numbered from `first`, and how many lines there were."""
         cells, misfits = self._split(text)
-        # Only a quote can make one row of several lines.
-        if '"' in text and len(cells) + len(misfits) != text.count("\n"):
+        if '"' in text and self._has_open_quotes(text, rows=len(cells) + len(misfits)):
             cells, misfits = self._split("\n".join(self._one_row_per_line(text.split("\n")[:-1])) + "\n")
         lines = len(cells) + len(misfits)
         numbers = np.delete(np.arange(lines), [misfit.number - 1 for misfit in misfits]) + first
         block = cells.append_column("row", pa.array(numbers))
         block = block.append_column("fault", pa.nulls(len(cells), pa.string()))
-        if faults := [misfit for misfit in misfits if misfit.text.strip(f" \t\x1a{self._separator}")]:
+        if faults := [misfit for misfit in misfits if misfit.text.strip(f" \t\x1a{self.separator}")]:
             rows = [first + fault.number - 1 for fault in faults]
             reasons = [self._explain(fault) for fault in faults]
             block = pa.concat_tables(
@@ -113,7 +109,7 @@ class TextTable:
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
             pyarrow.csv.ParseOptions(
-                delimiter=self._separator, ignore_empty_lines=False, invalid_row_handler=set_aside
+                delimiter=self.separator, ignore_empty_lines=False, invalid_row_handler=set_aside
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
@@ -133,12 +129,18 @@ class TextTable:
                 lines[position : position + taken + 1] = [row] + [""] * taken
         return lines
 
+    def _has_open_quotes(self, text: str, rows: int) -> bool:
+        last_line = text[text.rfind("\n", 0, -1) + 1 : -1]
+        return rows != text.count("\n") or self._leaves_a_quote_open(last_line)
+
     def _leaves_a_quote_open(self, line: str) -> bool:
-        return next(csv.reader([line + "\n"], delimiter=self._separator))[-1].endswith("\n")
+        return "".join(self._cells(line)).endswith("\n")
 
     def _is_a_row(self, line: str) -> bool:
-        width = len(_cells(line, self._separator))
-        return width == len(self.columns) and not self._leaves_a_quote_open(line)
+        return len(self._cells(line)) == len(self.columns) and not self._leaves_a_quote_open(line)
+
+    def _cells(self, line: str) -> list[str]:
+        return next(csv.reader([f"{line}\n"], delimiter=self.separator))
 
     def _explain(self, misfit: pyarrow.csv.InvalidRow) -> str:
         if misfit.text == _STRAY:
@@ -146,36 +148,36 @@ class TextTable:
         return f"{misfit.actual_columns} cells instead of {misfit.expected_columns}"
 
 
-_STRAY = "stray quote"
-
-
-def _cells(line: str, separator: str) -> list[str]:
+def _rows_by_last_line(lines: list[str], separator: str) -> dict[int, list[str]]:
+    # A quoted heading may run over several lines.
     reader = csv.reader(
-        [line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=separator != " "
+        (f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=separator != " "
     )
-    return [cell.strip() for cell in next(reader)]
+    numbered = ((reader.line_num, row) for row in reader)
+    return {line: [" ".join(cell.split()) for cell in row] for line, row in numbered}
 
 
-def _usual_width(rows: list[list[str]]) -> int:
+def _width(rows: Iterable[list[str]]) -> int:
+    """How many cells most rows have."""
     widths = Counter(len(row) for row in rows if any(row))
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def _find_header(rows: dict[str, list[list[str]]], fit: Fit) -> tuple[str, int]:
+def _find_header(rows: dict[str, dict[int, list[str]]], fit: Fit) -> tuple[str, int]:
     """The separator and line that give the most wanted names or, failing any, the first full line."""
-    widths = {separator: _usual_width(lines) for separator, lines in rows.items()}
+    widths = {separator: _width(lines.values()) for separator, lines in rows.items()}
 
     def merit(candidate: tuple[str, int]) -> tuple[int, int, int]:
-        separator, position = candidate
-        names = rows[separator][position]
-        return fit(names), min(sum(map(bool, names)), widths[separator]), -position
+        separator, line = candidate
+        names = rows[separator][line]
+        return fit(names), min(sum(map(bool, names)), widths[separator]), -line
 
-    return max(((one, position) for one in rows for position in range(len(rows[one]))), key=merit)
+    return max(((separator, line) for separator, lines in rows.items() for line in lines), key=merit)
 
 
 def _fitted(names: list[str], rows: list[list[str]]) -> list[str]:
     """The header at the rows' width, where only one of them ends with a separator."""
-    width = _usual_width(rows) or len(names)
+    width = _width(rows) or len(names)
     surplus = names[width:] + [cell for row in rows if len(row) == width for cell in row[len(names) :]]
     return names if any(surplus) else (names + [""] * width)[:width]
 

@@ -53,7 +53,7 @@ class Deliveries:
         with self._changing():
             *earlier, latest = self._deliveries_named(path)
             self._withdrawal.write_text(secrets.token_hex(8))
-            self.archive.save(latest.model_copy(update={"is_forgotten": True}))
+            self.archive.save(latest.but(is_forgotten=True))
         name = label(latest.source, latest.name)
         lines = [f"Withdrew {name}: {latest.contents.rows:,} rows."]
         if earlier:
@@ -68,7 +68,7 @@ class Deliveries:
     def token(self, source: str, day: date | None = None) -> str:
         """Changes when the records of a landing folder, or those that make up one day, may have changed."""
         if day is not None:
-            readings = [delivery.reading for delivery, _ in self.around(source, day)]
+            readings = [delivery.reading for delivery in self.around(source, day)]
             return short_hash(readings, readings and self.settings.day_starts_at)
         return short_hash(
             [
@@ -97,21 +97,29 @@ class Deliveries:
     def in_force(self, source: str) -> list[Delivery]:
         return [delivery for delivery in self.listed(source) if delivery.is_in_force]
 
-    def around(self, source: str, day: date) -> list[tuple[Delivery, date]]:
-        """A day's parts, and those of the days beside it whose taps could pair with or repeat one of its own."""
-        own = self._by_day.get((source, day), [])
-        parts = [(delivery, day) for delivery in own]
-        if source == "afc" and own:
-            first = min(delivery.contents.days[day].first for delivery in own)
-            last = max(delivery.contents.days[day].last for delivery in own)
-            has_taps = any(delivery.contents.has_taps for delivery in own)
-            for beside in (day - ONE_DAY, day + ONE_DAY):
-                for delivery in self._by_day.get((source, beside), []):
-                    span = delivery.contents.days[beside]
-                    reach = self.reach(has_taps and delivery.contents.has_taps)
-                    if first - reach <= span.last and span.first <= last + reach:
-                        parts.append((delivery, beside))
-        return parts
+    def of_day(self, source: str, day: date) -> list[Delivery]:
+        return self._by_day.get((source, day), [])
+
+    def around(self, source: str, day: date) -> list[Delivery]:
+        """A day's deliveries, and those whose taps on the day before or after could affect them."""
+        own = self.of_day(source, day)
+        if source != "afc" or not own:
+            return own
+        first = min(delivery.contents.days[day].first for delivery in own)
+        last = max(delivery.contents.days[day].last for delivery in own)
+        has_taps = any(delivery.contents.has_taps for delivery in own)
+
+        def is_within_reach(delivery: Delivery, beside: date) -> bool:
+            span, reach = delivery.contents.days[beside], self.reach(has_taps and delivery.contents.has_taps)
+            return first - reach <= span.last and span.first <= last + reach
+
+        days_beside = (day - ONE_DAY, day + ONE_DAY)
+        return own + [
+            one
+            for beside in days_beside
+            for one in self.of_day(source, beside)
+            if is_within_reach(one, beside)
+        ]
 
     def reach(self, has_taps: bool) -> timedelta:
         """How far apart two fare records can be and still affect each other."""
@@ -145,12 +153,11 @@ class Deliveries:
     def _changing(self) -> Iterator[None]:
         # One lock for all files: whoever waits for it needs them all, and deliveries are numbered in order.
         with FileLock(self.archive.folder / "lock"):
+            self.archive.sweep()
             self._look_afresh()
-            try:
-                yield
-            finally:
-                self._look_afresh()
-            self.archive.sweep(self._manifests)
+            yield
+            self.archive.sweep()
+            self._look_afresh()
 
     def _look_afresh(self) -> None:
         vars(self).pop("_manifests", None)

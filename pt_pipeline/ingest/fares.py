@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.database import run_sql
 from pt_pipeline.ingest.deliveries import Deliveries
-from pt_pipeline.ingest.records import bind, daily_outcomes, find_crowded, within
+from pt_pipeline.ingest.records import bind, sift, within
 from pt_pipeline.settings.sources import IngestSettings
 
 SQL = Path(__file__).parent
@@ -21,22 +21,17 @@ COLUMNS = (
 
 def fares_of_day(
     db: DuckDBPyConnection, deliveries: Deliveries, day: date, ingest: IngestSettings
-) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
-    """The day's records, and what became of each delivery's."""
-    parts = deliveries.around("afc", day)
-    own = [delivery for delivery, part in parts if part == day]
-    has_taps = any(delivery.contents.has_taps for delivery in own)
-    is_own, is_near = within(deliveries, day, day), within(deliveries, day, day, deliveries.reach(has_taps))
+) -> DuckDBPyRelation:
+    has_taps = any(delivery.contents.has_taps for delivery in deliveries.of_day("afc", day))
+    is_near = within(deliveries, day, day, margin=deliveries.reach(has_taps))
+    bind(db, "records", deliveries, deliveries.around("afc", day), COLUMNS, where=is_near)
 
-    bind(db, "records", deliveries, (delivery for delivery, _ in parts), COLUMNS, where=is_near)
-    find_crowded(db, "rider_id", day, ingest.repeat_tap_s)
-    run_sql(db, SQL / "repeats.sql", repeat_tap_s=ingest.repeat_tap_s)
-    db.execute(f"""
-        create temp view set_aside as from repeats where {is_own};
-        create temp view distinct_records as from records anti join repeats using (delivery, row);
-    """)
+    sift(db, "rider_id", COLUMNS, day, ingest.repeat_tap_s)
+    if len(db.table("crowded")):
+        run_sql(db, SQL / "repeats.sql", repeat_tap_s=ingest.repeat_tap_s)
+    db.execute("create temp view distinct_records as from records anti join set_aside using (delivery, row)")
 
     fares = db.sql("select *, false as is_paired_exit from distinct_records where not is_tap")
     if has_taps:
         fares = fares.union_by_name(run_sql(db, SQL / "pairs.sql", max_ride_min=ingest.max_ride_min))
-    return fares.filter(is_own), daily_outcomes(db, own, day, ingest.max_listed_rows)
+    return fares.filter(within(deliveries, day, day))

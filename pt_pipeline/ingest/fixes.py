@@ -5,21 +5,19 @@ from datetime import date
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.ingest.deliveries import Deliveries
-from pt_pipeline.ingest.records import bind, daily_outcomes, find_crowded, resent, within
-from pt_pipeline.settings.sources import IngestSettings
+from pt_pipeline.ingest.records import bind, sift, within
 
 COLUMNS = "vehicle_id varchar, route_id varchar, time timestamp, lat double, lon double"
 
 
-def fixes_of_day(
-    db: DuckDBPyConnection, deliveries: Deliveries, day: date, ingest: IngestSettings
-) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
-    """The day's fixes, and what became of each delivery's."""
-    own = [delivery for delivery, _ in deliveries.around("gps", day)]
-    bind(db, "records", deliveries, own, COLUMNS, where=within(deliveries, day, day))
-    find_crowded(db, "hash(vehicle_id)", day, within_s=0)
-    db.execute(
-        f"create temp table set_aside as {resent('crowded', 'vehicle_id, time', 'route_id, lat, lon')}"
+def fixes_of_day(db: DuckDBPyConnection, deliveries: Deliveries, day: date) -> DuckDBPyRelation:
+    bind(
+        db, "records", deliveries, deliveries.of_day("gps", day), COLUMNS, where=within(deliveries, day, day)
     )
-    outcomes = daily_outcomes(db, own, day, ingest.max_listed_rows)
-    return db.sql("from records anti join set_aside using (delivery, row)"), outcomes
+    sift(db, "hash(vehicle_id)", COLUMNS, day, within_s=0)
+    db.execute("""
+        insert into set_aside
+        select delivery, row, time, 'superseded' from crowded
+        qualify delivery < max(delivery) over (partition by vehicle_id, time)
+    """)
+    return db.sql("from records anti join set_aside using (delivery, row)")

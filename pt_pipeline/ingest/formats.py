@@ -1,8 +1,9 @@
-"""The containers that tables come in: text, gzip, zip, workbooks and Parquet. Every cell leaves here as text."""
+"""What tables come in: text, gzip, zip, workbooks and Parquet. Every cell leaves here as text."""
 
 import csv
 import gzip
 import io
+import re
 import warnings
 import zipfile
 import zlib
@@ -24,24 +25,13 @@ from pt_pipeline.settings.sources import IngestSettings, Source
 
 ALWAYS_UNPACKED_BYTES = 64_000_000
 PARQUET_BLOCK_ROWS = 65_536
-_NOT_TABLES = {
-    ".xls",
-    ".ods",
-    ".json",
-    ".jsonl",
-    ".geojson",
-    ".xml",
-    ".shp",
-    ".7z",
-    ".rar",
-    ".tar",
-    ".bz2",
-    ".xz",
-}
+_DAMAGED = "it is damaged, cut short, or not what its extension says. Copy it again."
+_NOT_TABLES = re.compile(r"\.(xls|ods|(geo)?jsonl?|xml|shp|7z|rar|tar|bz2|xz|zst)")
 
 
 class Table(Protocol):
     columns: list[str]
+    separator: str
 
     def blocks(self) -> Iterator[pa.Table]:
         """The cells, in columns named by their position, then each row's number and what is wrong with it."""
@@ -64,7 +54,7 @@ class File:
 
     def table(self, block: Source, fit: Fit) -> Table:
         """The table in the file, whose header is the row that `fit` scores highest."""
-        if self.suffix in _NOT_TABLES:
+        if _NOT_TABLES.fullmatch(self.suffix):
             raise DataError(f"{self.suffix} files cannot be read. Save it as CSV, Parquet or xlsx.")
         if self.suffix in (".parquet", ".pq"):
             return ParquetTable(self)
@@ -132,17 +122,21 @@ class File:
         self._check_unpacked(sum(member.file_size for member in members), file.seek(0, io.SEEK_END))
 
     def _check_unpacked(self, unpacked: int, packed: int) -> None:
-        limits = self.limits
-        if unpacked > limits.max_unpacked_gb * 1e9:
-            excess = f"{limits.max_unpacked_gb:g} GB. If that is right, raise ingest.max_unpacked_gb"
-        elif unpacked > max(ALWAYS_UNPACKED_BYTES, limits.max_unpacked_ratio * packed):
-            excess = f"{limits.max_unpacked_ratio} times its size. If that is right, raise ingest.max_unpacked_ratio"
-        else:
-            return
-        raise DataError(f"it unpacks to more than {excess} in pipeline.toml.")
+        gigabytes, ratio = self.limits.max_unpacked_gb, self.limits.max_unpacked_ratio
+        for limit, in_words, setting in [
+            (gigabytes * 1e9, f"{gigabytes:g} GB", "max_unpacked_gb"),
+            (max(ratio * packed, ALWAYS_UNPACKED_BYTES), f"{ratio} times its size", "max_unpacked_ratio"),
+        ]:
+            if unpacked > limit:
+                raise DataError(
+                    f"it unpacks to more than {in_words}. "
+                    f"If that is right, raise ingest.{setting} in pipeline.toml."
+                )
 
 
 class ParquetTable:
+    separator = ""
+
     def __init__(self, file: File) -> None:
         import pyarrow.parquet
 
@@ -160,7 +154,7 @@ class ParquetTable:
 
 @contextmanager
 def blaming_the_file() -> Iterator[None]:
-    """Turn the errors that a file's content causes into messages. Their own text could quote a card number."""
+    """Turn the errors that a file's content causes into messages. Their own text could quote a card."""
     try:
         yield
     except UnicodeError:
@@ -168,12 +162,16 @@ def blaming_the_file() -> Iterator[None]:
             'its text is not in the encoding that was expected. Set encoding {block}, for example "gbk", '
             '"cp1252" or "utf-16", or save the file as UTF-8.'
         ) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, pa.ArrowInvalid, csv.Error):
-        raise DataError("it is damaged, cut short, or not what its extension says. Copy it again.") from None
+    except (EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowInvalid, csv.Error):
+        raise DataError(_DAMAGED) from None
     except NotImplementedError:
         raise DataError("it is packed in a way that cannot be read. Unpack it, or save it as CSV.") from None
     except PermissionError:
         raise DataError("there is no permission to read it.") from None
+    except OSError as error:
+        if error.errno:  # the machine's fault, such as a full disk
+            raise
+        raise DataError(_DAMAGED) from None
 
 
 def _as_text(column: pa.Array) -> pa.Array:
@@ -193,17 +191,20 @@ def _as_text(column: pa.Array) -> pa.Array:
 
 def _as_csv(sheet: Any) -> str:
     sheet.reset_dimensions()  # some writers state them wrongly
-    rows = [[_cell_text(cell) for cell in row] for row in sheet.iter_rows()]
-    width = max(map(len, rows), default=0)
+    rows = [
+        {at: _cell_text(cell) for at, cell in enumerate(row) if cell.value is not None}
+        for row in sheet.iter_rows()
+    ]
+    filled = sorted({at for row in rows for at in row})  # formatting alone can reach a sheet's last column
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(row + [""] * (width - len(row)) for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(
+        [row.get(at) for at in filled] if row else [] for row in rows
+    )
     return text.getvalue()
 
 
 def _cell_text(cell: Any) -> str:
     match cell.value:
-        case None:
-            return ""
         case datetime() as moment:
             return moment.isoformat(" ", "seconds")
         case bool() as answer:

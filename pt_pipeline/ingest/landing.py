@@ -41,6 +41,8 @@ class Landed:
         prefix = hashlib.sha256()
         whole, seen = prefix.copy(), 0
         for part in self.parts:
+            if not os.access(part, os.R_OK):  # parsing will fail, and say why
+                continue
             with part.open("rb") as file:
                 while chunk := file.read(1 << 20):
                     if seen < prefix_size <= seen + len(chunk):

@@ -1,4 +1,4 @@
-"""The kinds of table that can land: their fields, what makes a row unusable, and the record that a row becomes."""
+"""The kinds of table that can land: their fields, their faults, and the record that a row becomes."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -45,7 +45,7 @@ ALIASES = {
 }
 
 # Codes that need no value map, in lower case. Those of TIDES are among them.
-SYNONYMS = {
+SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
     "mode": {"metro": ("subway", "underground"), "rail": ("train",)},
     "card_type": {"student": ("youth", "child"), "other": ("other reduced",)},
     "event": {
@@ -90,7 +90,7 @@ def _missing(*names: str) -> dict[str, str]:
     return {f"missing_{name}": f"{name} is null" for name in names}
 
 
-def _fare_record(mode: str, ends: dict[str, str], is_tap: str, utc_time: str) -> dict[str, str]:
+def _fare_record(mode: str, ends: dict[str, str], is_tap: str, is_in_repeated_hour: str) -> dict[str, str]:
     return {
         "rider_id": "rider_id_of(card_id)",
         "card_length": "strlen(card_id)::integer",
@@ -100,7 +100,7 @@ def _fare_record(mode: str, ends: dict[str, str], is_tap: str, utc_time: str) ->
         "vehicle_id": "vehicle_id",
         **ends,
         "is_tap": is_tap,
-        "is_in_repeated_hour": utc_time,
+        "is_in_repeated_hour": is_in_repeated_hour,
     }
 
 
@@ -127,7 +127,7 @@ RIDES = Layout(
                 **_position("alight_", "alight_"),
             },
             is_tap="false",
-            utc_time="is_in_repeated_hour(coalesce(board_time, alight_time), "
+            is_in_repeated_hour="is_in_repeated_hour(coalesce(board_time, alight_time), "
             "coalesce(board_time_utc, alight_time_utc))",
         ),
     },
@@ -154,7 +154,7 @@ TAPS = Layout(
                 **_position("alight_", condition=_IS_OFF),
             },
             is_tap="event is not null",
-            utc_time="is_in_repeated_hour(time, time_utc)",
+            is_in_repeated_hour="is_in_repeated_hour(time, time_utc)",
         ),
     },
     is_daily=True,
@@ -200,7 +200,7 @@ SURVEY = Layout(
         "is_commuter": "is_commuter = 'true'",
         "weight": "weight",
         "answers": """map_from_entries([
-            (answer.key, without_cards(answer.value, card_id))
+            (answer.key, without_cards(coalesce(read_id(answer.value), answer.value), card_id))
             for answer in map_entries(answers) if answer.value is not null
         ])""",
     },

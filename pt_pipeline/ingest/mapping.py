@@ -9,7 +9,7 @@ from functools import cached_property
 from pt_pipeline.errors import DataError
 from pt_pipeline.ingest.formats import File, Table
 from pt_pipeline.ingest.layouts import ALIASES, SURVEY, Layout, layouts_for
-from pt_pipeline.settings.sources import ColumnMapping, Source
+from pt_pipeline.settings.sources import ColumnMapping, Source, TimedSource
 
 
 @functools.lru_cache(maxsize=4096)
@@ -40,7 +40,8 @@ class Mapping:
     @cached_property
     def sql_columns(self) -> dict[str, int]:
         """The columns that the block's SQL may mean, by the name that it would use."""
-        sql, found = _sql_of(self.block), {}
+        sql = _sql_of(self.block)
+        found: dict[str, int] = {}
         for position, name in enumerate(self.table.columns):
             for spelling in _mentions(name, sql):
                 found.setdefault(spelling, position)
@@ -83,6 +84,10 @@ class Mapping:
         names = [self.table.columns[position] for position in self.positions.values()]
         return [name for name in names if self.table.columns.count(name) > 1]
 
+    @property
+    def time_format(self) -> str | None:
+        return self.block.time_format if isinstance(self.block, TimedSource) else None
+
     def spec(self, field: str) -> ColumnMapping:
         return self.block.columns.get(field, _OWN_NAME)
 
@@ -108,12 +113,8 @@ def find_table(file: File, block: Source, layouts: list[Layout]) -> Table:
     sql = _sql_of(block)
 
     def fit(names: list[str]) -> int:
-        if len(names) > 1 and not sql:
-            return len(wanted.intersection(map(plain, names)))
-        return sum(
-            plain(name) in wanted or (name[:1].isalpha() and bool(_mentions(name, sql)))
-            for name in set(names)
-        )
+        in_sql = {name for name in names if name[:1].isalpha() and _mentions(name, sql)} if sql else ()
+        return len(wanted.intersection(map(plain, names))) + len(in_sql)
 
     return file.table(block, fit)
 
@@ -130,9 +131,7 @@ def candidates(file: File, blocks: list[Source]) -> list[Mapping]:
             mappings += [Mapping(table, block, layout) for layout in layouts_for(block)]
     if not mappings:
         raise errors[0]
-    return sorted(
-        mappings, key=lambda mapping: (len(mapping.missing), bool(mapping.missing) * -len(mapping.positions))
-    )
+    return sorted(mappings, key=lambda mapping: len(mapping.missing))
 
 
 def _names_for(field: str, block: Source) -> tuple[str, ...]:

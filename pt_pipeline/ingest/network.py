@@ -13,6 +13,13 @@ from pt_pipeline.ingest.records import bind
 SQL = Path(__file__).parent
 _STOP = "stop_id varchar, name varchar, lat double, lon double, parent_station varchar, zone varchar"
 _ROUTE = "route_id varchar, route_name varchar, direction varchar"
+# The share of the smaller of two feeds' ids that the other has too.
+_SHARED = """
+    select count_if(in_one and in_other) / greatest(least(count_if(in_one), count_if(in_other)), 1)
+    from (
+        select bool_or(delivery = $1) as in_one, bool_or(delivery = $2) as in_other from {view} group by {key}
+    )
+"""
 
 
 def merge_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
@@ -82,15 +89,10 @@ def _start(feed: Delivery) -> date:
 
 def _succeeds(db: DuckDBPyConnection, feed: Delivery, earlier: Delivery) -> bool:
     """Whether two feeds are editions of one network. An operator may publish its buses and trains apart."""
-    return feed.contents.operator == earlier.contents.operator and any(
-        scalar(
-            db,
-            f"""with ids as (
-                select bool_or(delivery = $1) as in_one, bool_or(delivery = $2) as in_other from {view} group by {key}
-            )
-            select 2 * count_if(in_one and in_other) >= greatest(least(count_if(in_one), count_if(in_other)), 1) from ids""",
-            feed.number,
-            earlier.number,
-        )
+    if feed.contents.operator != earlier.contents.operator:
+        return False
+    shares = (
+        scalar(db, _SHARED.format(view=view, key=key), feed.number, earlier.number)
         for view, key in [("feed_stops", "stop_id"), ("feed_patterns", "route_id")]
     )
+    return any(share and share >= 0.5 for share in shares)

@@ -1,6 +1,6 @@
 -- Taps, with each tap-off copied to the tap-on just before it. Gates and vehicles are paired apart, because a
 -- bus's clock can put its tap before the station exit that came first.
-with taps as (
+with taps as not materialized (
     select *, board_time is null as is_exit, is_gated(mode) as is_at_gate from distinct_records where is_tap
 ),
 

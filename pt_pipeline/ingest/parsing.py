@@ -12,7 +12,7 @@ from pt_pipeline.ingest.blocks import blocks_for
 from pt_pipeline.ingest.cells import is_filled
 from pt_pipeline.ingest.formats import File, blaming_the_file
 from pt_pipeline.ingest.gtfs import feed_in, load_feed
-from pt_pipeline.ingest.landing import label
+from pt_pipeline.ingest.landing import Landed, label
 from pt_pipeline.ingest.mapping import Mapping, candidates
 from pt_pipeline.ingest.outcomes import FILE_FAILED, explain
 from pt_pipeline.ingest.reading import Records, prepare
@@ -32,14 +32,14 @@ class Parser:
         self._service_day = service_day(settings.day_starts_at)
         prepare(db, settings.timezone, key)
 
-    def parse(self, path: Path, source: str, name: str, number: int, folder: Path) -> Contents:
+    def parse(self, landed: Landed, number: int, folder: Path) -> Contents:
         """Write a file's rows into the empty `folder`. A fault in the file is returned, not raised."""
-        file = File(path, self.settings.ingest)
-        blocks = blocks_for(self.settings, source, name)
+        file = File(landed.path, self.settings.ingest)
+        blocks = blocks_for(self.settings, landed.source, landed.name)
         block, contents = blocks[-1], None
         try:
             with blaming_the_file():
-                if source == "network" and (feed := feed_in(file)):
+                if landed.source == "network" and (feed := feed_in(file)):
                     contents = load_feed(self.db, feed, block)
                     self._write("from feed_rows", number, folder)
                 else:
@@ -51,7 +51,7 @@ class Parser:
             )
         except DataError as error:
             rows = contents.rows if contents else _count_rows(file, block)
-            message = f"{label(source, name)}: {explain(str(error), block)}"
+            message = f"{label(landed.source, landed.name)}: {explain(str(error), block)}"
             return Contents(error=message, set_aside={FILE_FAILED: rows} if rows else {})
         return contents
 
@@ -64,7 +64,7 @@ class Parser:
         contents = tally(
             self.db, read_rows([folder]), day_starts_at, has_cards="card_length" in layout.record
         )
-        return contents.model_copy(update={"layout": layout.name, "has_taps": mapping.has("event")})
+        return contents.but(layout=layout.name, has_taps=mapping.has("event"))
 
     def _days_are_mixed(self, records: Records) -> bool:
         """In a file that is in order of time, a day's step can skip the other days as they are."""

@@ -3,6 +3,7 @@
 The cells are in the view `cells`, as `c0`, `c1` and so on. Each step of the query adds columns to the last.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from pt_pipeline.ingest.mapping import Mapping, plain
 from pt_pipeline.ingest.outcomes import FILTERED
 from pt_pipeline.settings.sources import CODES, SKIP, TimedSource
 
+_ZONE = re.compile(" ?(%z|%Z|Z$)")
 _SQL_TYPES = {"time": "timestamp", "date": "date", "lat": "double", "lon": "double", "amount": "double"}
 _RANGES = {
     "time": "timestamp '1980-01-01' and timestamp '2100-01-01'",
@@ -25,34 +27,26 @@ _RANGES = {
 class Verdict(NamedTuple):
     outcome: str
     condition: str
-    cell: str = "null"
+    culprit: str = "null"
     """What to show of a row that meets it."""
 
 
 def texts_query(mapping: Mapping) -> str:
-    """Each field's text, as `<field>_cell`. SQL of the user's that fails on a row gives null in `<field>_sql`."""
+    """Each field's text, as `<field>_cell`. Where the user's SQL fails on a row, `<field>_sql` is null."""
     block = mapping.block
     named = [f"c{position} as {identifier(name)}" for name, position in mapping.sql_columns.items()]
-    computed = [
+    # The newlines end any comment of the user's.
+    computed = [f"try(coalesce(({block.where or 'true'}\n)::boolean, false)) as is_wanted"] + [
         f"try(coalesce(({spec.sql}\n)::varchar, '')) as {field}_sql"
         for field, spec in block.columns.items()
         if spec.sql
     ]
-    texts = [
-        f"nullif(trim({field}_sql), '') as {field}_cell"
-        if mapping.spec(field).sql
-        else f"{f'c{mapping.positions[field]}' if field in mapping.positions else 'null::varchar'} as {field}_cell"
-        for field in _present(mapping)
-    ]
+    texts = [f"{_text(mapping, field)} as {field}_cell" for field in _present(mapping)]
     answers = ", ".join(f"{literal(name)}: c{position}" for name, position in mapping.answers.items())
-    # The user's SQL sees the file's own names, whatever they are; ours wait in a struct.
+    # The user's SQL sees the file's own names, whatever they are, while ours wait in a struct.
     return f"""
         with named as (select {", ".join(["cells as __cells", *named])} from cells),
-        computed as (
-            select {", ".join(["__cells.*", *computed])},
-                try(coalesce(({block.where or "true"}\n)::boolean, false)) as is_wanted
-            from named
-        )
+        computed as (select __cells.*, {", ".join(computed)} from named)
         select *, {", ".join(texts)}, map {{{answers}}}::map(varchar, varchar) as answers from computed
     """
 
@@ -64,8 +58,10 @@ def records_query(mapping: Mapping) -> str:
     times = [field for field in layout.fields if type_of(field) == "time"]
     instants = [f"{_instant(mapping, field)} as {field}_utc" for field in times]
     typed = [f"{_typed(mapping, field)} as {identifier(field)}" for field in layout.fields]
-    verdicts = dict(enumerate(_verdicts(mapping), 1))
-    first_that_holds = " ".join(f"when {it.condition} then {place}" for place, it in verdicts.items())
+    outcomes, conditions, culprits = zip(*_verdicts(mapping), strict=True)
+    first_to_hold = " ".join(
+        f"when {condition} then {place}" for place, condition in enumerate(conditions, 1)
+    )
     # A rejected row keeps no value, as its cells may have shifted.
     record = [
         f"case when verdict is null then {value} end as {identifier(name)}"
@@ -76,18 +72,23 @@ def records_query(mapping: Mapping) -> str:
         read as (select *, {", ".join(values)} from texts),
         placed as (select {", ".join(["*", *instants])} from read),
         typed as (select *, {", ".join(typed)} from placed),
-        judged as (select *, case {first_that_holds} end as verdict from typed),
-        explained as (
-            select *, case when verdict is not null then [{", ".join(it.cell for it in verdicts.values())}][verdict] end as culprit
-            from judged
+        judged as (select *, case {first_to_hold} end as verdict from typed),
+        blamed as (
+            select *, case when verdict > 0 then [{", ".join(culprits)}][verdict] end as culprit from judged
         )
         select
             row,
-            case when verdict is not null then {[it.outcome for it in verdicts.values()]}[verdict] end as outcome,
-            case when verdict is not null then shown(culprit) end as detail,
+            case when verdict > 0 then {list(outcomes)}[verdict] end as outcome,
+            case when verdict > 0 then shown(culprit) end as detail,
             {", ".join(record)}
-        from explained
+        from blamed
     """
+
+
+def _text(mapping: Mapping, field: str) -> str:
+    if mapping.spec(field).sql:
+        return f"nullif(trim({field}_sql), '')"
+    return f"c{mapping.positions[field]}" if field in mapping.positions else "null::varchar"
 
 
 def _present(mapping: Mapping) -> list[str]:
@@ -104,13 +105,19 @@ def _value(mapping: Mapping, field: str) -> str:
     if spec.default is not None:
         cell = f"coalesce({cell}, {literal(spec.default)})"
     if type_ in ("time", "date"):
-        time = f"read_time({cell}, {type_ == 'time'})"
-        if isinstance(mapping.block, TimedSource) and (spelling := mapping.block.time_format):
-            # The offset is applied later, as for any other spelling.
-            written = f"regexp_replace({cell}, ' ?(Z|[+-][0-9:]{{2,5}})$', '')" if "%z" in spelling else cell
-            time = f"coalesce(try_strptime({written}, {literal(spelling.replace('%z', '').strip())})::timestamp, {time})"
-        return time
+        return f"coalesce({_formatted(mapping, cell)}, read_time({cell}, {type_ == 'time'}))"
+    if type_ == "amount" and mapping.table.separator == ",":  # such a file has no decimal commas: 1,250
+        return f"read_number(regexp_replace({cell}, '^([1-9][0-9]{{0,2}}),([0-9]{{3}})$', '\\1\\2'))"
     return {"id": f"read_id({cell})", "text": cell, "code": cell}.get(type_, f"read_number({cell})")
+
+
+def _formatted(mapping: Mapping, cell: str) -> str:
+    """A time read with the block's `time_format`. An offset is applied later, as for any other spelling."""
+    if not (time_format := mapping.time_format):
+        return "null"
+    if _ZONE.search(time_format):
+        cell = f"regexp_replace({cell}, ' ?(Z|UTC|GMT|[+-][0-9:]{{2,5}})$', '')"
+    return f"try_strptime({cell}, {literal(_ZONE.sub('', time_format))})::timestamp"
 
 
 def _decoded(code: str, meanings: dict[str, str]) -> str:
@@ -126,9 +133,10 @@ def _known_code(field: str, cell: str, is_free_text: bool) -> str:
     meanings = {code: code for code in (*CODES[field], SKIP)}
     meanings |= {word: code for code, words in SYNONYMS[field].items() for word in words}
     table = ", ".join(f"{literal(word)}: {literal(code)}" for word, code in meanings.items())
+    meaning = f"map {{{table}}}[translate(lower({cell}), '_-', '  ')]"
     return f"""case
-        when {cell} is null or {cell} in ({", ".join(map(literal, CODES[field]))}) then {cell}
-        else coalesce(map {{{table}}}[translate(lower({cell}), '_-', '  ')], {"'other'" if is_free_text else "null"})
+        when {cell} is null or {cell} in {CODES[field]} then {cell}
+        else coalesce({meaning}, {"'other'" if is_free_text else "null"})
     end"""
 
 
@@ -145,6 +153,8 @@ def _instant(mapping: Mapping, field: str) -> str:
     if not mapping.has(field):
         return "null::timestamp"
     instant = f"{field}_value - to_minutes(utc_offset_minutes({field}_cell)::bigint)"
+    if mapping.time_format and not _ZONE.search(mapping.time_format):  # or 1905060800 would count from 1970
+        instant = f"case when {_formatted(mapping, f'{field}_cell')} is null then {instant} end"
     if isinstance(mapping.block, TimedSource) and (zone := mapping.block.timezone):
         return f"coalesce({instant}, make_timestamp(epoch_us(timezone({literal(zone)}, {field}_value))))"
     return instant
@@ -180,7 +190,5 @@ def _verdicts(mapping: Mapping) -> Iterator[Verdict]:
             is_unread = f"case when {is_unread} then not is_no_time({field}_cell) end"
         outcome = f"unknown_{field}" if field in coded else f"bad_{field}"
         yield Verdict(outcome, is_unread, "null" if field == "card_id" else f"{field}_cell")
-    if "event" in fields:
-        yield Verdict("missing_event", "event is null")
     for outcome, condition in mapping.layout.faults.items():
         yield Verdict(outcome, condition)

@@ -3,7 +3,7 @@
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.ingest.deliveries import Deliveries
-from pt_pipeline.ingest.records import bind, resent
+from pt_pipeline.ingest.records import bind
 
 COLUMNS = (
     "rider_id ubigint, rider_id_by_length ubigint[], survey_date date, is_commuter boolean, weight double, "
@@ -25,5 +25,13 @@ def judge_questionnaires(db: DuckDBPyConnection, deliveries: Deliveries) -> None
         from as_answered;
 
         create temp view resent_questionnaires as
-        {resent("questionnaires", "rider_id, survey_date", "is_commuter, weight, answers")}
+        select delivery, row, case
+            when row_number() over alike > 1 then 'duplicate'
+            when delivery < max(delivery) over (partition by rider_id, survey_date) then 'superseded'
+        end as outcome
+        from questionnaires
+        window alike as (
+            partition by rider_id, survey_date, is_commuter, weight, answers order by delivery desc, row
+        )
+        qualify outcome is not null
     """)

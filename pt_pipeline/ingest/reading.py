@@ -26,8 +26,9 @@ _NO_SHAPE = "^$"
 def prepare(db: DuckDBPyConnection, timezone: str, key: str) -> None:
     """Give a connection what reading needs."""
     define_rider_id(db, key)
+    db.execute("set timezone = ?", [timezone])
     macros = Path(__file__).with_name("values.sql")
-    run_sql(db, macros, timezone=timezone, card_shapes=_NO_SHAPE, date_order=YEAR_FIRST)
+    run_sql(db, macros, card_shapes=_NO_SHAPE, date_order=YEAR_FIRST)
 
 
 class Records:
@@ -39,13 +40,12 @@ class Records:
         self._mapping = mapping
         self._cells = Cells(mapping)
         self.are_many = not self._cells.is_one_block
-        time_format = getattr(mapping.block, "time_format", None)
-        if time_format:
-            _check_time_format(db, time_format)
+        if mapping.time_format:
+            _check_time_format(db, mapping.time_format)
         self._unformatted_times = [
             field
             for field in mapping.layout.fields
-            if type_of(field) in ("time", "date") and mapping.has(field) and not time_format
+            if type_of(field) in ("time", "date") and mapping.has(field) and not mapping.time_format
         ]
         card_shapes, has_year_last = self._sample()
         db.execute("set variable card_shapes = ?", [card_shapes or _NO_SHAPE])
@@ -89,7 +89,7 @@ class Records:
 
 
 def shown_names(names: list[str]) -> list[str]:
-    """Column names for a message. A file without a header has a row of data, and so a card, in their place."""
+    """Column names for a message. A file without a header has data, and so a card, in their place."""
     is_data = any(re.search(r"\d{5}|\d[:/-]\d\d", name) for name in names)
     return [re.sub(r"[0-9A-Za-z]", "#", name[:40]) if is_data else name[:40] for name in names[:50]]
 
@@ -112,7 +112,7 @@ def _require_columns(mapping: Mapping) -> None:
 def _check_time_format(db: DuckDBPyConnection, time_format: str) -> None:
     try:
         scalar(db, "select try_strptime('', ?) is null", time_format)
-    except duckdb.InvalidInputException as error:
+    except duckdb.Error as error:
         raise DataError(f"time_format {{block}} is wrong: {str(error).partition(': ')[2]}") from None
 
 

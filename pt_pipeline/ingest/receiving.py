@@ -1,14 +1,16 @@
-"""Deciding what each landed file is: nothing new, a new delivery, a longer copy of one, or one to read again."""
+"""Taking in landed files: each is nothing new, a new delivery, a longer copy, or one to read again."""
 
 import tempfile
+import threading
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import scalar
 from pt_pipeline.ingest.archive import Archive, Contents, Delivery, read_rows, short_hash
 from pt_pipeline.ingest.blocks import limits_of, recipe_for
 from pt_pipeline.ingest.landing import Landed, landed_files, settled
@@ -16,8 +18,14 @@ from pt_pipeline.ingest.tally import tally
 from pt_pipeline.riders import project_key
 from pt_pipeline.settings import Settings
 
-if TYPE_CHECKING:
-    from pt_pipeline.ingest.parsing import Parser
+MAX_READERS = 4
+
+
+class Job(NamedTuple):
+    file: Landed
+    delivery: Delivery
+    failed: Delivery
+    """What is recorded instead if the file cannot be used."""
 
 
 class Reception:
@@ -37,86 +45,106 @@ class Reception:
         for delivery in self.archive.manifests():
             self.last_number = delivery.number
             if delivery.is_in_force or (delivery.source, delivery.name) in present:
-                history[delivery.source, delivery.name].append(delivery)
+                history[delivery.source, delivery.name].append(self._in_present_days(delivery))
             else:
                 self.archive.remove(delivery)
-
+        jobs: list[Job] = []
         for file in settled(files, quiet_seconds):
-            self._take(file, history[file.source, file.name])
-        for delivery in self.archive.manifests():
-            if delivery.contents.days and delivery.is_in_force:
-                self._follow_day_start(delivery)
+            with suppress(FileNotFoundError):  # it was cleared away just now
+                jobs += self._plan(file, history[file.source, file.name])
+        if jobs:
+            self._do(jobs)
 
-    def _take(self, file: Landed, history: list[Delivery]) -> None:
-        recipe = recipe_for(self.settings, file.source, file.name)
-        failing_recipe = short_hash(recipe, limits_of(self.settings))
-
-        def is_settled(known: Delivery) -> bool:
-            return known.is_forgotten or known.recipe == (recipe if known.is_in_force else failing_recipe)
-
-        latest = history[-1] if history else None
-        if latest and latest.signature == file.signature and is_settled(latest):
+    def _plan(self, file: Landed, history: list[Delivery]) -> Iterator[Job]:
+        """The reading, if any, that would bring a file's deliveries up to date with it."""
+        latest = history[-1] if history and self._is_up_to_date(history[-1]) else None
+        if latest and latest.signature == file.signature:
             return
         earlier = next((known for known in reversed(history) if known.is_in_force), None)
-        try:
-            prefix, digest = file.digests(earlier.size if earlier else 0)
-        except FileNotFoundError:
-            return
-        except PermissionError:
-            prefix, digest = "", file.signature  # parsing will fail too, and say why
-        if latest and latest.digest == digest and is_settled(latest):
-            self.archive.save(latest.model_copy(update={"signature": file.signature}))
+        prefix, digest = file.digests(earlier.size if earlier else 0)
+        if latest and latest.digest == digest:
+            self.archive.save(latest.but(signature=file.signature))
             return
 
         for known in history:
             if not known.is_in_force:
                 self.archive.remove(known)
-        is_known = earlier is not None and earlier.digest == digest
-        if earlier and is_known and is_settled(earlier):
-            return
         self.last_number += 1
-        delivery = Delivery(
-            # Reading the same bytes with new settings does not make them newer.
-            number=earlier.number if earlier and is_known else self.last_number,
+        new = Delivery(
+            number=self.last_number,
             source=file.source,
             name=file.name,
             size=file.size,
             digest=digest,
             signature=file.signature,
-            recipe=recipe,
+            recipe=recipe_for(self.settings, file.source, file.name),
             day_starts_at=self.settings.day_starts_at,
         )
-        with tempfile.TemporaryDirectory(
-            dir=scalar(self.db, "select current_setting('temp_directory')")
-        ) as scratch:
-            rows = Path(scratch) / "rows"
-            rows.mkdir()
-            contents = self._parser.parse(file.path, file.source, file.name, delivery.number, rows)
-            if file.has_changed():  # it is still being written, and will be read when that is done
-                return
-            if contents.error is None:
-                self.archive.save(delivery.model_copy(update={"contents": contents}), rows)
-            else:
-                # A wrong setting must not cost the earlier reading, which goes on accounting for the rows.
-                failure = Contents(error=contents.error) if is_known else contents
-                update = {"number": self.last_number, "recipe": failing_recipe, "contents": failure}
-                self.archive.save(delivery.model_copy(update=update))
-                return
-        if earlier and not is_known and earlier.digest == prefix:
-            self.archive.remove(earlier)
+        failed = new.but(recipe=self._failing(new.recipe))
+        if earlier is None or earlier.digest != prefix:
+            yield Job(file, new, failed)
+        elif earlier.digest != digest:  # it has grown
+            yield Job(file, new.but(replaces=earlier.number), failed)
+        elif not self._is_up_to_date(earlier):  # other settings do not make the same bytes newer
+            yield Job(file, new.but(number=earlier.number), failed)
 
-    def _follow_day_start(self, delivery: Delivery) -> None:
-        """Count a delivery's days again if `day_starts_at` has changed. Its file may be long gone."""
-        if delivery.day_starts_at != self.settings.day_starts_at:
-            days = tally(
-                self.db, read_rows([self.archive.rows_of(delivery)]), self.settings.day_starts_at
-            ).days
-            contents = delivery.contents.model_copy(update={"days": days})
-            update = {"contents": contents, "day_starts_at": self.settings.day_starts_at}
-            self.archive.save(delivery.model_copy(update=update))
-
-    @cached_property
-    def _parser(self) -> "Parser":
+    def _do(self, jobs: list[Job]) -> None:
+        """Read several files at once, as planning a query or unpacking keeps only one core busy."""
         from pt_pipeline.ingest.parsing import Parser
 
-        return Parser(self.db, self.settings, project_key(self.root))
+        key, parsers = project_key(self.root), {}
+        [(spill, threads)] = self.db.sql(
+            "select current_setting('temp_directory'), current_setting('threads')"
+        ).fetchall()
+
+        def read(job: Job, rows: Path) -> Contents | None:
+            if (thread := threading.get_ident()) not in parsers:
+                parsers[thread] = Parser(self.db.cursor(), self.settings, key)
+            rows.mkdir()
+            with suppress(FileNotFoundError):
+                contents = parsers[thread].parse(job.file, job.delivery.number, rows)
+                # One that is still being written will be read when that is done.
+                return None if job.file.has_changed() else contents
+            return None
+
+        with (
+            tempfile.TemporaryDirectory(dir=spill) as scratch,
+            ThreadPoolExecutor(min(threads, MAX_READERS)) as pool,
+        ):
+            folders = [Path(scratch, job.delivery.reading) for job in jobs]
+            try:
+                for job, rows, contents in zip(jobs, folders, pool.map(read, jobs, folders), strict=True):
+                    if contents:
+                        self._record(job, contents, rows)
+            finally:  # so that Ctrl-C or a full disk does not wait for the rest
+                pool.shutdown(wait=False, cancel_futures=True)
+                for parser in list(parsers.values()):
+                    parser.db.interrupt()
+
+    def _record(self, job: Job, contents: Contents, rows: Path) -> None:
+        if contents.error is None:
+            self.archive.save(job.delivery.but(contents=contents), rows)
+        elif job.delivery.number == job.failed.number:
+            self.archive.save(job.failed.but(contents=contents))
+        else:  # the earlier reading of these bytes stays in force, and accounts for their rows
+            self.archive.save(job.failed.but(contents=Contents(error=contents.error)))
+
+    def _is_up_to_date(self, delivery: Delivery) -> bool:
+        """Whether reading the same bytes again would change nothing."""
+        recipe = recipe_for(self.settings, delivery.source, delivery.name)
+        return delivery.is_forgotten or delivery.recipe == (
+            recipe if delivery.is_in_force else self._failing(recipe)
+        )
+
+    def _failing(self, recipe: str) -> str:
+        """A failed file is also tried again when a limit changes."""
+        return short_hash(recipe, limits_of(self.settings))
+
+    def _in_present_days(self, delivery: Delivery) -> Delivery:
+        """Count a delivery's days again if `day_starts_at` has changed. Its file may be long gone."""
+        day_starts_at = self.settings.day_starts_at
+        if delivery.is_in_force and delivery.contents.days and delivery.day_starts_at != day_starts_at:
+            days = tally(self.db, read_rows([self.archive.rows_of(delivery)]), day_starts_at).days
+            delivery = delivery.but(day_starts_at=day_starts_at, contents=delivery.contents.but(days=days))
+            self.archive.save(delivery)
+        return delivery

@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
+import numpy as np
+import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.ingest.archive import Delivery, read_rows
 from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.settings.sources import IngestSettings
 
 CLOCK_BITS = 20
 """Enough for the seconds of the three days that a day's records can come from."""
@@ -22,10 +25,8 @@ def bind(
 ) -> None:
     """Give the connection some deliveries' rows, with their `delivery`, their `row` and these `columns`."""
     if folders := sorted(set(map(deliveries.archive.rows_of, these))):
-        names = ", ".join(column.split()[0] for column in columns.split(", "))
-        db.execute(
-            f"create temp view {view} as select delivery, row, {names} {read_rows(folders)} where {where}"
-        )
+        rows = f"select delivery, row, {_names(columns)} {read_rows(folders)} where {where}"
+        db.execute(f"create temp view {view} as {rows}")
     else:
         db.execute(f"create temp table {view} (delivery integer, row bigint, {columns})")
 
@@ -36,32 +37,46 @@ def within(deliveries: Deliveries, first: date, last: date, margin: timedelta = 
     return f"(time >= '{start - margin}' and time < '{end + timedelta(days=1) + margin}')"
 
 
-def find_crowded(db: DuckDBPyConnection, who: str, day: date, within_s: int) -> None:
-    """Make `crowded`: each of `records` that is within some seconds of another with the same hash `who`.
+def sift(db: DuckDBPyConnection, who: str, columns: str, day: date, within_s: int) -> None:
+    """From `records`, make `set_aside`, which lists exact copies of a newer one, and `crowded`.
 
-    Few records are, so sorting one number for each spares the rules about repeats nearly all of the day.
-    A few others come along, which does no harm.
+    That holds the others that are within some seconds of one with the same hash `who`. Few are, so the
+    rules about corrections and repeats need not look at the rest.
     """
-    import numpy as np
-    import pyarrow as pa
+    seconds = f"epoch_us(time) // 1000000 - epoch(date '{day}' - 2)::bigint"
+    key = f"({who} >> {CLOCK_BITS} << {CLOCK_BITS}) + ({seconds})::ubigint"
+    _keep_close_keys(db, "near", "records", key, within_s)
+    db.execute(f"""
+        create temp table set_aside as
+        select delivery, row, time, 'duplicate' as outcome from near
+        qualify row_number() over (partition by {key}, hash({_names(columns)}) order by delivery desc, row) > 1
+    """)
+    _keep_close_keys(db, "crowded", "near anti join set_aside using (delivery, row)", key, within_s)
+    db.execute("drop table near")
 
-    key = f"({who} >> {CLOCK_BITS} << {CLOCK_BITS}) + (epoch_us(time) // 1000000 - epoch(date '{day}' - 2)::bigint)::ubigint"
-    keys = db.sql(f"select {key} as key from records").fetchnumpy()["key"]
-    keys.sort()
-    close = np.flatnonzero(np.diff(keys) <= within_s)
-    db.register("crowded_keys", pa.table({"key": np.union1d(keys[close], keys[close + 1])}))
-    rows = f"from records where {key} in (from crowded_keys)" if len(close) else "from records limit 0"
-    db.execute(f"create or replace temp table crowded as {rows}")
-    db.unregister("crowded_keys")
+
+def _keep_close_keys(db: DuckDBPyConnection, table: str, rows: str, key: str, gap: int) -> None:
+    # NumPy sorts one number a row several times faster than a window function does.
+    keys = np.sort(db.sql(f"select {key} as key from {rows}").fetchnumpy()["key"])
+    is_close = np.diff(keys) <= gap
+    db.register("close_keys", pa.table({"key": np.concatenate([keys[1:][is_close], keys[:-1][is_close]])}))
+    condition = f"{key} in (from close_keys)" if is_close.any() else "false"
+    db.execute(f"create temp table {table} as from {rows} where {condition}")
+    db.unregister("close_keys")
+
+
+def _names(columns: str) -> str:
+    return ", ".join(column.split()[0] for column in columns.split(", "))
 
 
 def daily_outcomes(
-    db: DuckDBPyConnection, own: list[Delivery], day: date, max_listed_rows: int
+    db: DuckDBPyConnection, deliveries: Deliveries, source: str, day: date, ingest: IngestSettings
 ) -> DuckDBPyRelation:
-    """What became of each delivery's records of the day, given the table `set_aside` of those not kept."""
-    db.execute("create or replace temp table own_parts (delivery integer, reading varchar, rows bigint)")
+    """What became of each delivery's records of the day, given `set_aside`."""
+    own = deliveries.of_day(source, day)
     db.execute(
-        "insert into own_parts select unnest(?::int[]), unnest(?::varchar[]), unnest(?::bigint[])",
+        "create temp table delivered as "
+        "select unnest(?::int[]) as delivery, unnest(?::varchar[]) as reading, unnest(?::bigint[]) as total",
         [
             [one.number for one in own],
             [one.reading for one in own],
@@ -70,23 +85,14 @@ def daily_outcomes(
     )
     return db.sql(f"""
         with counted as (
-            select delivery, outcome, count(*) as rows, min(row, {max_listed_rows}) as listed_rows
-            from set_aside group by delivery, outcome
+            select
+                delivery, outcome, count(*) as rows,
+                min(row, {ingest.max_listed_rows}) as listed_rows
+            from set_aside where {within(deliveries, day, day)}
+            group by delivery, outcome
         )
-        select reading, outcome, counted.rows, listed_rows from own_parts join counted using (delivery)
+        select reading, outcome, rows, listed_rows from delivered join counted using (delivery)
         union all
-        select reading, 'kept', own_parts.rows - coalesce(sum(counted.rows), 0), null
-        from own_parts left join counted using (delivery) group by reading, own_parts.rows
+        select reading, 'kept', total - coalesce(sum(rows), 0), null
+        from delivered left join counted using (delivery) group by reading, total
     """)
-
-
-def resent(table: str, key: str, values: str) -> str:
-    """SQL for the rows of `table` that are copies, or whose `key` a later delivery has with other `values`."""
-    return f"""
-        select delivery, row, case
-            when row_number() over (partition by {key}, {values} order by delivery desc, row) > 1 then 'duplicate'
-            when delivery < max(delivery) over (partition by {key}) then 'superseded'
-        end as outcome
-        from {table}
-        qualify outcome is not null
-    """

@@ -6,11 +6,18 @@ create or replace temp macro read_id(cell) as case
     when prefix(cell, '="') or prefix(cell, '''') then regexp_replace(cell, '^(?:="(.*)"|''([0-9]+))$', '\1\2')
     -- A spreadsheet has rounded 1.23457E+17, and many cards would share it.
     when contains(cell, '+') then if(regexp_full_match(cell, '[0-9]([.,][0-9]+)?[eE]\+[0-9]+'), null, cell)
+    when contains(cell, chr(160)) then replace(cell, chr(160), ' ')
     else cell
 end;
 
-create or replace temp macro read_number(cell) as
-    coalesce(try_cast(cell as double), try_cast(translate(cell, ',−', '.-') as double));
+-- Where a number has both a comma and a point, the first groups thousands. A lone comma is a decimal one.
+create or replace temp macro read_number(cell) as coalesce(
+    try_cast(cell as double),
+    try_cast(translate(
+        regexp_replace(regexp_replace(cell, ',([0-9]{3}\.)', '\1'), '\.([0-9]{3},)|\p{Zs}', '\1', 'g'),
+        '０１２３４５６７８９．,−－', '0123456789..--'
+    ) as double)
+);
 
 -- Seconds, milliseconds or microseconds since 1970, from 2001 to 2033.
 create or replace temp macro is_epoch(cell) as regexp_full_match(cell, '1[0-9]{9}(\.[0-9]+|[0-9]{3}(\.0|[0-9]{3})?)?');
@@ -31,7 +38,7 @@ create or replace temp macro read_any_time(cell, needs_clock) as [
         cell,
         '(?i)^([0-9]{8}|[0-9]{4}[ /.年년-]+[0-9]{1,2}[ /.月월-]+[0-9]{1,2}[.日일]?'
         || '|(?:[0-9]{1,2}[ /.-]+(?:[0-9]{1,2}|[a-z]+)|[a-z]+[ .]+[0-9]{1,2})[ ,/.-]+[0-9]{4})'
-        || '(?:[t ,_]*([0-3]?[0-9])[:.]?([0-5][0-9])(?:[:.]?([0-5][0-9](?:[.,][0-9]+)?))? ?(?:([ap])\.?m\.?)?'
+        || '(?:[t ,_]*([0-2]?[0-9])[:.]?([0-5][0-9])(?:[:.]?([0-5][0-9](?:[.,][0-9]+)?))? ?(?:([ap])\.?m\.?)?'
         || ' ?(?:z|utc|gmt)?(?:[+-][0-9]{2}(?::?[0-9]{2})?)?)?$',
         ['day', 'hours', 'minutes', 'seconds', 'half']
     )]
@@ -66,7 +73,7 @@ end;
 create or replace temp macro is_no_time(cell) as
     regexp_matches(cell, '^([0 :/.T-]+$|(0001|1753|1899|1900|1970|9999)[/-]?[01])');
 
-create or replace temp macro local_time(utc) as timezone(getvariable('timezone'), make_timestamptz(epoch_us(utc)));
+create or replace temp macro local_time(utc) as make_timestamptz(epoch_us(utc))::timestamp;
 
 -- Whether a time is in the second of the two hours that share their readings when clocks go back.
 create or replace temp macro is_in_repeated_hour(local, utc) as case
@@ -76,8 +83,8 @@ end;
 
 create or replace temp macro clocks_go_back(earlier, later) as
     earlier - later < interval 1 hour
-    and epoch(timezone(getvariable('timezone'), earlier + interval 1 hour))
-        - epoch(timezone(getvariable('timezone'), later - interval 1 hour)) > epoch(earlier - later) + 7200;
+    and epoch((earlier + interval 1 hour)::timestamptz)
+        - epoch((later - interval 1 hour)::timestamptz) > epoch(earlier - later) + 7200;
 
 -- An export with one date column gives a ride across midnight an alighting time on the day that it began.
 create or replace temp macro past_midnight(board, alight) as case
@@ -100,6 +107,7 @@ create or replace temp macro without_cards(answer, card) as regexp_replace(
     case
         when strlen(card) < 5 then answer
         when read_id(answer) = ltrim(card, '0') and strlen(answer) >= 5 then '#'
+        when strlen(answer) < strlen(card) then answer
         else regexp_replace(answer, array_to_string([regexp_escape(sign) for sign in split(card, '')], '[ -]?'), '#', 'gi')
     end,
     '[0-9]{9,}|([0-9]{4}[ -]){2,}[0-9]{2,}', '#', 'g'

@@ -67,9 +67,9 @@ class Source(Section):
     """The files that the block is for: a pattern for their name, or their path within the landing folder."""
     encoding: str = "utf-8"
     """The text's encoding, such as `gbk`, `cp1252` or `utf-16`."""
-    separator: str | None = Field(None, pattern=r"^[\x01-\x7f]$")
+    separator: str | None = Field(default=None, pattern=r"^[\x01-\x7f]$")
     """Needed only if it is not a comma, semicolon, tab or `|`."""
-    header: list[str] | None = Field(None, min_length=1)
+    header: list[str] | None = Field(default=None, min_length=1)
     """The column names, for files that have no header row."""
     sheet: str | None = None
     """The sheet of a workbook. Needed only if several have the columns."""
@@ -104,7 +104,7 @@ class Source(Section):
 class TimedSource(Source):
     """A file that has times or dates."""
 
-    time_format: str | None = Field(None, pattern="%")
+    time_format: str | None = Field(default=None, pattern="%")
     """How times are spelled, such as `%d/%m/%Y %H:%M`. Needed only where the spelling is ambiguous."""
     timezone: TimeZone | None = None
     """The zone of times that have no offset, such as `UTC`. By default, the project's."""

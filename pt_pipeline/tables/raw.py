@@ -94,10 +94,11 @@ RAW_AFC = Table(
 
 
 def _is_near_the_stops(lat: str, lon: str) -> str:
-    return f"""(
-        {lat} between (select min(stop.lat) - 1 from stops as stop) and (select max(stop.lat) + 1 from stops as stop)
-        and {lon} between (select min(stop.lon) - 1 from stops as stop) and (select max(stop.lon) + 1 from stops as stop)
-    )"""
+    bounds = (
+        f"{value} between (select min({axis}) - 1 from stops) and (select max({axis}) + 1 from stops)"
+        for value, axis in [(lat, "lat"), (lon, "lon")]
+    )
+    return f"({' and '.join(bounds)})"
 
 
 RAW_GPS = Table(
@@ -129,7 +130,7 @@ RAW_GPS = Table(
             example="vehicle_id",
         ),
     ],
-    figures={"vehicles (about)": "approx_count_distinct(vehicle_id)"},
+    figures={"first fix": "min(time)::varchar", "last fix": "max(time)::varchar"},
 )
 
 
@@ -265,5 +266,5 @@ REJECTED_ROWS = Table(
         Column("detail", "VARCHAR", "The value at fault, masked if it could be a card number."),
         DELIVERY,
     ],
-    figures={"files": "count(distinct delivery)", "commonest reason": "mode(reason order by reason)"},
+    figures={"files": "count(distinct delivery)", "reasons": "count(distinct reason)"},
 )

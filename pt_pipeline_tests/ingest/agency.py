@@ -1,10 +1,15 @@
 """A project folder that files can be dropped into, and the raw steps run on it without Dagster."""
 
+import io
 import tempfile
 import tomllib
+import zipfile
 from pathlib import Path
 
+import openpyxl
+
 from pt_pipeline.database import MACROS, connect
+from pt_pipeline.ingest.archive import read_rows
 from pt_pipeline.ingest.deliveries import Deliveries
 from pt_pipeline.orchestration.assets import raw
 from pt_pipeline.riders import define_rider_id, project_key
@@ -15,6 +20,38 @@ from pt_pipeline.tables.raw import AFC_OUTCOMES, GPS_OUTCOMES, RAW_AFC, RAW_GPS
 
 RIDES = "card_id,mode,route_id,vehicle_id,board_time,board_stop,alight_time,alight_stop\n"
 TAPS = "card_id,mode,vehicle_id,time,event,stop_id\n"
+
+
+def ride(card, board, alight="", mode="bus", vehicle="V1", day="2019-05-06"):
+    """A line under `RIDES`, from ends such as `A 08:00`."""
+    ends = [
+        f"{day} {time},{stop}" if time else ","
+        for stop, _, time in (end.partition(" ") for end in (board, alight))
+    ]
+    return f"{card},{mode},7,{vehicle},{','.join(ends)}\n"
+
+
+def tap(card, event, stop, time, mode="metro", vehicle="", day="2019-05-06"):
+    """A line under `TAPS`."""
+    return f"{card},{mode},{vehicle},{day} {time},{event},{stop}\n"
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def workbook(**sheets):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(data)
+    return data.getvalue()
 
 
 class Agency:
@@ -48,7 +85,7 @@ class Agency:
         return deliveries
 
     def build(self, *steps, days=None):
-        """Receive, then run the steps into the connection's tables. By default, the daily ones and the ledger."""
+        """Receive, then run steps into the connection's tables: by default the daily ones and the ledger."""
         deliveries = self.receive()
         for table in (RAW_AFC, RAW_GPS, AFC_OUTCOMES, GPS_OUTCOMES, FAILED_DAYS):
             self.db.execute(f"create or replace table {table.name} ({table.definition})")
@@ -74,6 +111,15 @@ class Agency:
                     db.execute(f"create or replace table {table.name} ({table.definition})")
                 conform(db, table, rows, day).insert_into(table.name)
 
+    def read(self, name, content, columns):
+        """Land one file, and give some columns of each of its rows as the archive has them."""
+        self.land(name, content)
+        deliveries = self.receive()
+        assert not deliveries.failures()
+        rows = read_rows([deliveries.archive.rows_of(deliveries.listed()[-1])])
+        found = self.rows(f"select {columns} {rows} order by row")
+        return [row if len(row) > 1 else row[0] for row in found]
+
     def rows(self, query):
         return self.db.execute(query).fetchall()
 
@@ -86,8 +132,10 @@ class Agency:
         return [
             ride
             for (ride,) in self.rows("""
-                select format('{} {} > {} {}', coalesce(board_stop, '?'), coalesce(strftime(board_time, '%H:%M'), '?'),
-                    coalesce(alight_stop, '?'), coalesce(strftime(alight_time, '%H:%M'), '?')) as ride
+                select format('{} {} > {} {}',
+                    coalesce(board_stop, '?'), coalesce(strftime(board_time, '%H:%M'), '?'),
+                    coalesce(alight_stop, '?'), coalesce(strftime(alight_time, '%H:%M'), '?')
+                ) as ride
                 from raw_afc where not is_paired_exit order by coalesce(board_time, alight_time), ride
             """)
         ]

@@ -36,10 +36,11 @@ def deliveries(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelati
 def raw_afc(
     db: DuckDBPyConnection, deliveries: Deliveries, day: date, ingest: IngestSettings
 ) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
-    """The day's fare records from all deliveries: pseudonymised, each counted once, taps paired into rides."""
+    """The day's fare records: pseudonymised, each counted once, and taps paired into rides."""
     from pt_pipeline.ingest.fares import fares_of_day
+    from pt_pipeline.ingest.records import daily_outcomes
 
-    return fares_of_day(db, deliveries, day, ingest)
+    return fares_of_day(db, deliveries, day, ingest), daily_outcomes(db, deliveries, "afc", day, ingest)
 
 
 @step(RAW_GPS, GPS_OUTCOMES, reads=[STOPS], landed=["gps"])
@@ -48,8 +49,9 @@ def raw_gps(
 ) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The day's vehicle fixes from all deliveries, each counted once."""
     from pt_pipeline.ingest.fixes import fixes_of_day
+    from pt_pipeline.ingest.records import daily_outcomes
 
-    return fixes_of_day(db, deliveries, day, ingest)
+    return fixes_of_day(db, deliveries, day), daily_outcomes(db, deliveries, "gps", day, ingest)
 
 
 @step(STOPS, landed=["network"])

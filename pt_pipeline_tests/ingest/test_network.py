@@ -1,0 +1,105 @@
+from datetime import date
+
+from pt_pipeline.orchestration.assets import raw
+from pt_pipeline_tests.ingest.agency import zipped
+
+
+def feed(trips, start="20190101", agency="City Bus", lat=1):
+    """A feed whose trips are given as {(route, direction, trip): stops}."""
+    stops = sorted({stop for calls in trips.values() for stop in calls})
+    return {
+        "agency.txt": f"agency_name\n{agency}\n",
+        "calendar.txt": f"service_id,start_date,end_date\nall,{start},20991231\n",
+        "calendar_dates.txt": "",
+        "routes.txt": "route_id,route_short_name\n"
+        + "".join({f"{route},No {route}\n" for route, _, _ in trips}),
+        "stops.txt": "stop_id,stop_name,stop_lat,stop_lon\n"
+        + "".join(f"{stop},,{lat},2\n" for stop in stops),
+        "trips.txt": "route_id,direction_id,trip_id\n" + "".join(",".join(trip) + "\n" for trip in trips),
+        "stop_times.txt": "trip_id,arrival_time,stop_sequence,stop_id\n"
+        + "".join(
+            f"{trip},25:00:00,{5 * place},{stop}\n"
+            for (_, _, trip), calls in trips.items()
+            for place, stop in reversed(list(enumerate(calls)))
+        ),
+    }
+
+
+def editions(agency):
+    return agency.build(raw.stops).rows("""
+        select valid_from, valid_to, string_agg(stop_id, '' order by stop_id) from stops
+        group by all order by valid_from nulls first
+    """)
+
+
+def patterns(agency):
+    return agency.build(raw.route_stops).rows("""
+        select route_id, direction, pattern, string_agg(stop_id, '' order by sequence) from route_stops
+        group by all order by all
+    """)
+
+
+def test_each_distinct_order_of_stops_is_a_pattern(agency):
+    trips = {("7", "0", "a"): "ABCD", ("7", "0", "b"): "ABCD", ("7", "0", "c"): "ABE", ("8", "", "d"): "ABCA"}
+    agency.land("network/feed.zip", zipped({f"gtfs/{name}": text for name, text in feed(trips).items()}))
+    assert patterns(agency) == [("7", "0", 1, "ABCD"), ("7", "0", 2, "ABE"), ("8", None, 1, "ABCA")]
+
+
+def test_a_folder_keeps_platforms_and_stations_and_accounts_for_other_rows(agency):
+    files = feed({("1", "0", "a"): ["1N"]})
+    files["stops.txt"] = (
+        "stop_id,stop_lat,stop_lon,location_type,parent_station\n1,5,5,1,\n1N,5,5,,1\ndoor,5,5,2,1\n"
+    )
+    files["stop_times.txt"] += "ghost,,1,1N\n"
+    for name, text in files.items():
+        agency.land(f"network/{name}", text)
+    agency.build(raw.stops, raw.row_ledger)
+    assert agency.rows("select stop_id, parent_station from stops order by all") == [("1", None), ("1N", "1")]
+    assert agency.ledger() == {"kept": 5, "not_a_stop": 1, "missing_trip": 1}
+
+
+def test_a_later_feed_starts_an_edition_and_other_operators_carry_on(agency):
+    agency.land("network/june.zip", zipped(feed({("7", "0", "a"): "ABD"}, start="20190601", lat=9)))
+    agency.land("network/may.zip", zipped(feed({("7", "0", "a"): "ABC"})))
+    agency.land("network/trains.zip", zipped(feed({("L", "0", "a"): "XY"}, start="20190301")))
+    assert editions(agency) == [(None, date(2019, 5, 31), "ABCXY"), (date(2019, 6, 1), None, "ABDXY")]
+    assert agency.rows("select lat from stops where stop_id = 'A' order by valid_from nulls first") == [
+        (1,),
+        (9,),
+    ]
+
+
+def test_a_feed_with_the_same_start_is_a_correction(agency):
+    agency.land("network/feed.zip", zipped(feed({("7", "0", "a"): "ABC"})))
+    agency.receive()
+    agency.land("network/feed.zip", zipped(feed({("7", "0", "a"): "ABD"})))
+    assert editions(agency) == [(None, None, "ABD")]
+
+
+def test_a_fault_in_a_feed_names_its_table(agency):
+    agency.land(
+        "network/feed.zip", zipped(feed({("7", "0", "a"): "AB"}) | {"trips.txt": "route_id,trip\n7,a\n"})
+    )
+    assert "landing/network/feed.zip: in trips.txt, it has no column for trip_id" in agency.failure()
+
+
+def test_a_newer_stop_list_corrects_an_older_one_and_keeps_its_other_stops(agency):
+    agency.land("network/stops.csv", "stop_id,lat,lon\nA,1,1\nB,2,2\n")
+    agency.receive()
+    agency.land("network/stops.csv", "stop_id,lat,lon\nA,3,3\nC,0,0\nD,5,5\nD,4,4\nD,4,4\n")
+    agency.build(raw.stops, raw.row_ledger)
+    assert agency.rows("select stop_id, lat from stops order by all") == [
+        ("A", 3),
+        ("B", 2),
+        ("C", None),
+        ("D", 4),
+    ]
+    assert agency.ledger() == {"kept": 4, "superseded": 1, "conflicting": 1, "duplicate": 1}
+
+
+def test_a_route_list_is_ordered_by_number_and_overrules_a_feed(agency):
+    agency.land("network/feed.zip", zipped(feed({("7", "0", "a"): "ABC"})))
+    agency.land(
+        "network/route_stops.csv", "route_id,direction,sequence,stop_id\n7,up,10,A\n7,up,9,C\n7,down,1,A\n"
+    )
+    assert patterns(agency) == [("7", "down", 1, "A"), ("7", "up", 2, "CA")]

@@ -1,0 +1,19 @@
+from pt_pipeline.tables.raw import DELIVERIES, RAW_AFC, RAW_GPS, ROUTE_STOPS, ROW_LEDGER, STOPS
+
+MADRID = {STOPS: [{"stop_id": "A", "lat": 40.4, "lon": -3.7}]}
+
+CASES = {
+    "deliveries.files_are_readable": {
+        DELIVERIES: [{"source": "afc", "file": "a.csv", "error": "it is empty."}]
+    },
+    "raw_afc.has_a_time": {RAW_AFC: [{"board_stop": "A"}]},
+    "raw_gps.lat_and_lon_not_swapped": {RAW_GPS: [{"lat": -3.7, "lon": 40.4}], **MADRID},
+    "raw_gps.fixes_near_the_stops": {RAW_GPS: [{"vehicle_id": "1", "lat": 48.9, "lon": 2.3}], **MADRID},
+    "route_stops.stops_are_listed": {ROUTE_STOPS: [{"stop_id": "B"}], **MADRID},
+    "row_ledger.few_rows_unreadable": {
+        ROW_LEDGER: [
+            {"delivery": 1, "outcome": "kept", "rows": 90, "is_unreadable": False},
+            {"delivery": 1, "outcome": "bad_time", "rows": 10, "is_unreadable": True},
+        ]
+    },
+}
