@@ -51,29 +51,31 @@ def main_reasons(db: DuckDBPyConnection, rider_id: int, segments: SegmentSetting
             f"By the rule, a commuter has {rule_in_words(segments)}.",
             f"This rider has one on {rider['commuting_day_rate']:.0%} of days.",
         ]
-    return _model_reasons(rider, served)
+    chance = np.clip(rider["commuter_probability"], 0.01, 0.99)  # no survey can justify 0% or 100%
+    reasons = _contrasts(rider, served)[:REASONS_SHOWN]
+    reasons.append(f"The model puts the chance that this rider commutes at about {chance:.0%}.")
+    if rider["is_unlike_respondents"]:
+        reasons.append("No respondent travels like this, so the model may be wrong.")
+    return reasons
 
 
-def _model_reasons(rider: dict[str, Any], served: dict[str, Any]) -> list[str]:
-    """The inputs that do most to set the rider apart from a typical respondent of the other class."""
+def _contrasts(rider: dict[str, Any], served: dict[str, Any]) -> list[str]:
+    """The inputs that set the rider apart from a typical respondent of the other class, by their effect."""
     ensemble = Ensemble.from_row(served)
-    commutes = rider["segment"] == "commuter"
-    other_class, medians = ("non-commuter", "other_medians") if commutes else ("commuter", "commuter_medians")
-    own, typical = np.array([rider[name] for name in ensemble.inputs], dtype=float), np.array(served[medians])
-    effects = (_swap_effects(ensemble, typical, own) - _swap_effects(ensemble, own, typical)) * (
-        2 * commutes - 1
-    )
-    reasons = []
+    if rider["segment"] == "commuter":
+        sign, other_class, typical = 1, "non-commuter", np.array(served["other_medians"])
+    else:
+        sign, other_class, typical = -1, "commuter", np.array(served["commuter_medians"])
+    own = np.array([rider[name] for name in ensemble.inputs], dtype=float)
+    effects = sign * (_swap_effects(ensemble, typical, own) - _swap_effects(ensemble, own, typical))
+    contrasts = []
     for index in np.argsort(-effects, kind="stable"):
-        label, form = WORDING.get(name := ensemble.inputs[index], (name, "{:.2f}"))
+        name = ensemble.inputs[index]
+        label, form = WORDING.get(name, (name, "{:.2f}"))
         value, usual = form.format(own[index]), form.format(typical[index])
-        if effects[index] > 0 and not np.isnan(own[index]) and value != usual:
-            reasons.append(f"{label}: {value}, against {usual} for a typical surveyed {other_class}.")
-    verdict = f"The model puts the chance that this rider commutes at {rider['commuter_probability']:.0%}."
-    caution = (
-        ["No respondent travels like this, so it is less sure."] if rider["is_unlike_respondents"] else []
-    )
-    return [*reasons[:REASONS_SHOWN], verdict, *caution]
+        if effects[index] > 0 and rider[name] is not None and value != usual:
+            contrasts.append(f"{label}: {value}, against {usual} for a typical surveyed {other_class}.")
+    return contrasts
 
 
 def _swap_effects(ensemble: Ensemble, start: np.ndarray, other: np.ndarray) -> np.ndarray:

@@ -104,7 +104,7 @@ select
     classified,
     commuters,
     round(expected / classified, 6) as share,
-    if(method = 'model', round((expected - may_fall) / classified, 6), null) as share_low,
+    if(method = 'model', round(abs(expected - may_fall) / classified, 6), null) as share_low,
     if(method = 'model', round((expected + may_rise) / classified, 6), null) as share_high,
     journeys,
     round(expected_journeys / nullif(journeys, 0), 6) as journey_share,

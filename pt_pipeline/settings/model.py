@@ -40,7 +40,7 @@ class SegmentSettings(Section):
     min_working_days: int = Field(8, ge=1, le=23)
     """With fewer complete working days in a month, its adults are undetermined."""
     rule_day_rate: float = Field(0.18, gt=0, le=1)
-    """By the rule, a commuter stays long at their anchor, or makes one lone journey, on this share of days."""
+    """The rule: a commuter is one whose `anchor_day_rate` and `one_way_day_rate` add up to this."""
     activity_bands_days: list[Annotated[int, Field(ge=2, le=31)]] = Field([4, 8, 15], min_length=1)
     """Days travelled a month at which a new activity band begins."""
     borrowed_respondents: int = Field(10, ge=0)
