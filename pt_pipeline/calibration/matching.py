@@ -76,7 +76,9 @@ def match_to_visits(
 
         if end.source == MISSING:
             end.visit, end.stop, end.source = found, visit.stop, GPS
-        elif (named := _visit_to(fleet.visits, low, high, found, time, end, stops)) != NONE:
+            continue
+        named = _visit_to(fleet.visits, low, high, found, time, end, stops)
+        if named != NONE:
             end.visit = _past_layover(fleet.visits, low, high, named, way, stops)
             if end.source == GPS and visit.slot != NONE:  # the direction of travel settles the kerb
                 end.stop, end.other_kerb = fleet.visits[end.visit].stop, NONE
