@@ -10,10 +10,10 @@ from typing import Any, Self
 import altair as alt
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.report.style import BLUE, INK, MUTED, SHADE, Row
+from pt_pipeline.report.style import BLUE, INK, MUTED, SHADE, Row, shortened
 from pt_pipeline.report.theme import WIDE, plot
 
-KEY_WIDTH = 240
+KEY_WIDTH = 250
 WIDTH, HEIGHT, MARGIN = WIDE - KEY_WIDTH, 540, 45
 KM_PER_DEGREE = 111.195
 MIN_SPAN_KM = 4
@@ -65,9 +65,7 @@ def draw_flows(db: DuckDBPyConnection, flows: list[Row]) -> alt.LayerChart:
             .mark_circle(color=INK, size=4 * BADGE_RADIUS**2, opacity=1)
             .encode(description="name:N"),
             _at(badges + key).mark_text(color="white", fontWeight="bold", dy=1).encode(text="letter:N"),
-            _at(key)
-            .mark_text(align="left", dx=18, dy=1, fontSize=13, limit=KEY_WIDTH - 56)
-            .encode(text="name:N"),
+            _at(key).mark_text(align="left", dx=18, dy=1, fontSize=13).encode(text="name:N"),
             *_scale_bar(frame),
         ],
         projection=alt.Projection(type="identity", scale=1, translate=[0, 0], pointRadius=1.8),
@@ -127,7 +125,7 @@ def _badges(zones: dict[complex, str]) -> list[Row]:
         if all(abs(point - other) > 2 * BADGE_RADIUS for other in apart):
             apart.append(point)
     return [
-        {"x": point.real, "y": point.imag, "letter": letter, "name": zones[point]}
+        {"x": point.real, "y": point.imag, "letter": letter, "name": shortened(zones[point], 26)}
         for letter, point in zip(LETTERS, apart, strict=False)
     ]
 

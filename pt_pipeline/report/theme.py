@@ -24,7 +24,7 @@ CONFIG = {
         "labelColor": MUTED,
         "labelFontSize": 12,
         "labelPadding": 6,
-        "labelLimit": 240,
+        "labelLimit": 0,  # Vega fails when it cuts an emoji in two, so long labels are `shortened` first
         "titleColor": MUTED,
         "titleFontSize": 12,
         "titleFontWeight": "normal",
@@ -74,6 +74,11 @@ def sized(chart: Any, width: int, height: int) -> alt.TopLevelMixin:
     return chart.properties(
         width=width, height=height, autosize=alt.AutoSizeParams(type="fit-x", contains="padding")
     )
+
+
+def columns_for(panels: int) -> int:
+    """At most three across, but four make a square."""
+    return 2 if panels == 4 else min(panels, 3)
 
 
 def colours(field: str, palette: dict[str, str], rows: list[Row]) -> alt.Color:

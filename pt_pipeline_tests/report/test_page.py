@@ -71,6 +71,12 @@ def test_small_groups_of_respondents_and_of_gaps_are_hidden(full):
     assert "5 to 10 minutes" not in full.source
 
 
+def test_long_answers_are_shortened_whole_characters_at_a_time(db, tmp_path):
+    counts = {"question": "😀" * 50, "commuters": 10, "share_of_commuters": 0.5}
+    page = page_of(db, tmp_path, survey_demographics=[counts | {"answer": "𠮷" * 50 + end} for end in "ab"])
+    assert page.texts.count("𠮷" * 8 + "…") == 2
+
+
 def test_a_segment_of_nine_riders_is_nowhere(db, tmp_path):
     page = page_of(db, tmp_path, service_days=calendar(), **riders(student=10, senior=9))
     assert "Students" in page.texts

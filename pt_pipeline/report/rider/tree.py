@@ -18,7 +18,8 @@ class Node:
     label: str
     chains: int
     children: list["Node"] = field(default_factory=list)
-    is_pooled: bool = False
+    is_grey: bool = False
+    """Pooled, or unknown."""
 
     @property
     def lines(self) -> int:
@@ -32,7 +33,7 @@ def lay_out_tree(paths: list[Row], graph: GraphSettings) -> Node:
     """
 
     def slot(rows: list[Row]) -> Node:
-        leaves = [Node(_path_label(row), row["chains"]) for row in rows]
+        leaves = [Node(_path_label(row), row["chains"], is_grey=not row["path"]) for row in rows]
         return _branch(_slot_label(rows[0]["slot"], graph), _busiest(leaves, MAX_PATHS, "other path"))
 
     def pair(rows: list[Row]) -> Node:
@@ -53,7 +54,7 @@ def _busiest(nodes: list[Node], limit: int, noun: str) -> list[Node]:
     if len(nodes) <= limit:
         return nodes
     kept, rest = nodes[: limit - 1], nodes[limit - 1 :]
-    return [*kept, Node(counted(len(rest), noun), sum(node.chains for node in rest), is_pooled=True)]
+    return [*kept, Node(counted(len(rest), noun), sum(node.chains for node in rest), is_grey=True)]
 
 
 def _pair_of(row: Row) -> str:

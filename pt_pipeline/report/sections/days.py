@@ -5,7 +5,7 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.report.blocks import Figure
 from pt_pipeline.report.groups import count_large_groups
-from pt_pipeline.report.style import GREEN, MUTED, PINK, RED, SHADE, SKY, SLATE, words
+from pt_pipeline.report.style import GREEN, MUTED, PINK, RED, SHADE, SKY, SLATE, Row, words
 from pt_pipeline.report.theme import SHORT_NUMBERS, WIDE, colours, plot, sized
 from pt_pipeline.settings.operations import PrivacySettings
 
@@ -35,7 +35,15 @@ def journeys_per_day(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure
         }
         for group in groups
     ]
+    caption = "By card type. Days off are shaded."
+    if partial & {row["day"] for row in journeys}:
+        caption += " Pale bars are days with only part of their data, which count for no rider."
+    if named := [f"{day['day']}: {day['holiday']}" for day in days if day["holiday"]]:
+        caption += f" Holidays (◆) are {'; '.join(named)}."
+    return Figure("Journeys per day", caption, sized(_calendar(days, journeys), WIDE, HEIGHT), is_wide=True)
 
+
+def _calendar(days: list[Row], journeys: list[Row]) -> alt.LayerChart | alt.FacetChart:
     x = alt.X("day:O", title=None).scale(domain=[day["day"] for day in days], paddingInner=0, paddingOuter=0)
     x = x.axis(labelExpr="[slice(datum.value, 4), slice(datum.value, 0, 2)]")
     days_off = plot([day for day in days if not day["is_working_day"]]).mark_rect(color=SHADE, aria=False)
@@ -43,7 +51,7 @@ def journeys_per_day(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure
         shape="diamond", filled=True, color=MUTED, size=90, opacity=1, y=-9
     )
     bars = plot(journeys).mark_bar(width=alt.RelativeBandSize(0.72))
-    chart = alt.layer(
+    return alt.layer(
         days_off.encode(x),
         bars.encode(
             x,
@@ -55,9 +63,3 @@ def journeys_per_day(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure
         ),
         holidays.encode(x, description="holiday:N"),
     )
-    caption = "By card type. Days off are shaded."
-    if partial & {row["day"] for row in journeys}:
-        caption += " Pale bars are days with only part of their data, which count for no rider."
-    if named := [f"{day['day']}: {day['holiday']}" for day in days if day["holiday"]]:
-        caption += f" Holidays (◆) are {'; '.join(named)}."
-    return Figure("Journeys per day", caption, sized(chart, WIDE, HEIGHT), is_wide=True)

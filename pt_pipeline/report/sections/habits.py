@@ -10,7 +10,7 @@ from pt_pipeline.database import literal, run_sql
 from pt_pipeline.report.blocks import Figure
 from pt_pipeline.report.groups import count_large_groups
 from pt_pipeline.report.style import INDICATORS, SEGMENT_COLOURS, SEGMENT_NAMES, Row, counted
-from pt_pipeline.report.theme import BAR_STEP, WIDE, colours, plot
+from pt_pipeline.report.theme import BAR_STEP, WIDE, colours, columns_for, plot
 from pt_pipeline.settings.operations import PrivacySettings
 
 ENOUGH_JOURNEYS = 10_000_000
@@ -31,6 +31,16 @@ def departure_times(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure 
     """
     if not (groups := count_large_groups(db, departures, privacy)):
         return None
+    return Figure(
+        "Departure times",
+        "The share of a segment's journeys that begin in each half hour, on "
+        f"{counted(len(days), 'working day')}. Half hours with too few riders are left out.",
+        _day_shapes(groups),
+        is_wide=True,
+    )
+
+
+def _day_shapes(groups: list[Row]) -> alt.TopLevelMixin:
     totals = Counter[str]()
     for group in groups:
         totals[group["segment"]] += group["rows"]
@@ -44,7 +54,7 @@ def departure_times(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure 
         }
         for group in groups
     ]
-    columns = 2 if len(totals) == 4 else min(len(totals), 3)
+    columns = columns_for(len(totals))
     hours = alt.Axis(values=list(range(0, 25, 6)), labelExpr="datum.value + ':00'", grid=False, domain=True)
     chart = (
         plot(rows, width=(WIDE - 20) // columns - 24, height=110)
@@ -59,13 +69,7 @@ def departure_times(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure 
             description="about:N",
         )
     )
-    return Figure(
-        "Departure times",
-        f"The share of a segment's journeys that begin in each half hour, on "
-        f"{counted(len(days), 'working day')}. Half hours with too few riders are left out.",
-        chart.resolve_scale(x="independent"),
-        is_wide=True,
-    )
+    return chart.resolve_scale(x="independent")
 
 
 def indicators_by_segment(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
@@ -93,7 +97,8 @@ def indicators_by_segment(db: DuckDBPyConnection, privacy: PrivacySettings) -> F
 def _indicator_panel(name: str, quartiles: list[Row], has_names: bool) -> alt.LayerChart:
     indicator = INDICATORS[name]
     segments = [segment for segment in SEGMENT_COLOURS if any(row["segment"] == segment for row in quartiles)]
-    base = plot([row for row in quartiles if row["indicator"] == name]).encode(
+    rows = [row for row in quartiles if row["indicator"] == name]
+    base = plot(rows).encode(
         alt.Y("segment:N", title=None).scale(domain=segments).axis(labels=has_names),
         colours("segment", SEGMENT_COLOURS, quartiles).legend(None),
         description="about:N",
@@ -105,7 +110,10 @@ def _indicator_panel(name: str, quartiles: list[Row], has_names: bool) -> alt.La
             base.mark_circle(size=90, opacity=1).encode(x.axis(format=ticks, tickCount=3, labelFlush=False)),
             base.mark_bar(height=8, cornerRadius=4, opacity=0.35).encode(x="lower:Q", x2="upper:Q"),
         ],
-        title=alt.Title(f"{indicator.label} ({name.upper()})", subtitle=indicator.unit),
+        title=alt.Title(
+            f"{indicator.label} ({name.upper()})",
+            subtitle=indicator.unit if rows else "this data cannot tell",
+        ),
         width=172,
         height=(BAR_STEP - 6) * len(segments),
     )

@@ -28,7 +28,7 @@ def segment_shares(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure |
     return Figure(
         "Riders and journeys by segment",
         "Adults are classified by how they travel, and everyone else by card type. These are counts of "
-        "verdicts: a model's commuter share adds up probabilities instead, and so differs a little.",
+        "verdicts: a model's commuter share adds up probabilities instead, and so can differ.",
         alt.hconcat(*panels, spacing=60).resolve_scale(x="shared"),
         is_wide=True,
     )

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import run_sql
 from pt_pipeline.report.blocks import Figure, Listing
-from pt_pipeline.report.style import SEGMENT_COLOURS, SEGMENT_NAMES, SLATE, Row, words
+from pt_pipeline.report.style import SEGMENT_COLOURS, SEGMENT_NAMES, SLATE, Row, shortened, words
 from pt_pipeline.report.theme import BAR_STEP, HALF, colours, labelled_bars, plot, sized
 from pt_pipeline.settings.operations import PrivacySettings
 
@@ -71,9 +71,15 @@ def demographics(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | N
 
 
 def _question_panel(question: str, answers: list[Row], colour: alt.Color) -> alt.LayerChart:
+    # The number, which is not shown, keeps apart two long answers that begin alike.
+    different = list(dict.fromkeys(row["answer"] for row in answers))
+    for row in answers:
+        row["numbered"] = f"{different.index(row['answer']):02} {shortened(row['answer'], 18)}"
     base = plot(answers).encode(
         alt.X("share:Q").axis(None),
-        alt.Y("answer:N", title=None, sort=None).scale(paddingInner=0.25).axis(labelLimit=110),
+        alt.Y("numbered:N", title=None, sort=None)
+        .scale(paddingInner=0.25)
+        .axis(labelExpr="slice(datum.value, 3)"),
         alt.YOffset("segment:N").scale(domain=[SEGMENT_NAMES["commuter"], SEGMENT_NAMES["non_commuter"]]),
         description="label:N",
     )
@@ -82,7 +88,7 @@ def _question_panel(question: str, answers: list[Row], colour: alt.Color) -> alt
             base.mark_bar().encode(colour),
             base.mark_text(align="left", dx=4, fontSize=11).encode(text="label:N"),
         ],
-        title=alt.Title(words(question), limit=170),
+        title=shortened(words(question), 24),
         width=140,
-        height=34 * len({row["answer"] for row in answers}),
+        height=34 * len(different),
     )

@@ -5,7 +5,7 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.report.blocks import Figure
 from pt_pipeline.report.style import BLUE, GREY, INK, Row, words
-from pt_pipeline.report.theme import SHORT_NUMBERS, WIDE, plot
+from pt_pipeline.report.theme import SHORT_NUMBERS, WIDE, columns_for, plot
 from pt_pipeline.settings.operations import PrivacySettings
 
 BIN_MINUTES = 5
@@ -21,7 +21,7 @@ def transfer_gaps(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | 
     shown = [(kind, bars) for kind in kinds if (bars := _bars(kind, privacy))]
     if not shown:
         return None
-    columns = 2 if len(shown) == 4 else min(len(shown), 3)
+    columns = columns_for(len(shown))
     panels = [_panel(kind, bars, width=WIDE // columns - 52) for kind, bars in shown]
     return Figure(
         "Gaps between one ride and the next",
