@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date
+from importlib.metadata import version
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline import __version__
 from pt_pipeline.report.blocks import BlockMaker
 from pt_pipeline.report.headline import headline_of
 from pt_pipeline.report.sections import (
@@ -98,7 +98,7 @@ def write_report(
             for section in SECTIONS
         ],
         min_group_riders=privacy.min_group_riders,
-        version=__version__,
+        version=version("pt-pipeline"),
         to_svg=to_svg,
     )
     out.write_text(printable(page), encoding="utf-8")
