@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 @contextmanager
 def new_database(db: DuckDBPyConnection, path: Path, alias: str) -> Iterator[None]:
     """Attach a new file for writing. It is complete on disk when the block ends without an error."""
-    # The oldest storage version, so that DuckDB 1.x clients can read the store.
-    db.execute(f"attach {literal(path)} as {alias} (storage_version 'v1.0.0')")
+    # DuckDB 1.5 cannot read 2.0's default format, and formats before 1.5 take half as long again to write.
+    db.execute(f"attach {literal(path)} as {alias} (storage_version 'v1.5.0')")
     try:
         yield
         db.execute(f"checkpoint {alias}")  # unlike closing, this reports a full disk
