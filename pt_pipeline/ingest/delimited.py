@@ -18,7 +18,7 @@ Fit = Callable[[list[str]], int]
 Opener = Callable[[str], AbstractContextManager[Callable[[int], str]]]
 
 SEPARATORS = ",;\t|"
-BLOCK_CHARACTERS = 4_000_000
+BLOCK_CHARACTERS = 2_000_000
 HEAD_LINES = 60
 MAX_LINES_IN_A_CELL = 20
 _STRAY = "stray quote"

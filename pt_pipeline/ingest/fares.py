@@ -33,5 +33,6 @@ def fares_of_day(
 
     fares = db.sql("select *, false as is_paired_exit from distinct_records where not is_tap")
     if has_taps:
-        fares = fares.union_by_name(run_sql(db, SQL / "pairs.sql", max_ride_min=ingest.max_ride_min))
+        run_sql(db, SQL / "pairs.sql", max_ride_min=ingest.max_ride_min)
+        fares = fares.union_by_name(db.table("paired_taps"))
     return fares.filter(within(deliveries, day, day))

@@ -22,7 +22,9 @@ patterns as (
 ),
 
 route_names as (
-    select route_id, min(coalesce(route_short_name, route_long_name)) as route_name from gtfs_routes group by route_id
+    select route_id, min(coalesce(route_short_name, route_long_name)) as route_name
+    from gtfs_routes
+    group by route_id
 ),
 
 rejected as (

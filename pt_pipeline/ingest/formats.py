@@ -65,6 +65,8 @@ class File:
                 case [only] if only.suffix != ".zip":
                     return only.table(block, fit)
             raise DataError("it is neither a GTFS feed nor a zip of one table. Unpack it.")
+        if self.suffix == ".gz":
+            self._check_gzip()
         return TextTable(self.chunks, block, fit, self.limits.max_line_kb)
 
     def members(self) -> list["File"]:
@@ -120,6 +122,14 @@ class File:
         if any(member.flag_bits & 1 for member in members):
             raise DataError("it has a password. Unpack it.")
         self._check_unpacked(sum(member.file_size for member in members), file.seek(0, io.SEEK_END))
+
+    def _check_gzip(self) -> None:
+        """Unpack on, without parsing, for as long as the start swells past the limit."""
+        with self.path.open("rb") as packed, gzip.GzipFile(fileobj=packed) as unpacked:
+            while (
+                unpacked.read(16_000_000) and unpacked.tell() > self.limits.max_unpacked_ratio * packed.tell()
+            ):
+                self._check_unpacked(unpacked.tell(), packed.tell())
 
     def _check_unpacked(self, unpacked: int, packed: int) -> None:
         gigabytes, ratio = self.limits.max_unpacked_gb, self.limits.max_unpacked_ratio

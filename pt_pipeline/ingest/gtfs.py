@@ -62,7 +62,7 @@ def load_feed(db: DuckDBPyConnection, feed: dict[str, File], block: Source) -> C
         try:
             _load_member(db, feed.get(layout.name), block, layout)
         except DataError as error:
-            raise DataError(f"in {layout.name}.txt, {str(error).partition(' Name the right')[0]}") from None
+            raise DataError(f"in {layout.name}.txt, {error}") from None
     db.execute("""
         update gtfs_stop_times set outcome = 'missing_trip'
         where outcome is null and trip_id not in (select trip_id from gtfs_trips where outcome is null)

@@ -1,6 +1,7 @@
 """`pt-pipeline inspect`: how a file would be read, and what it still needs. Nothing is written."""
 
 import secrets
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -31,11 +32,10 @@ _NOT_SHOWN = {"row", "outcome", "detail", "card_length", "is_tap", "is_in_repeat
 
 def inspect_file(path: Path, settings: Settings | None, source: str | None, console: Console) -> bool:
     """Print the first rows as they would be read, and a block for pipeline.toml. True if it needs none."""
+    settings = settings or Settings(timezone="UTC", start_date=date.min)
     with connect() as db:
         db.execute("set temp_directory = ''")
-        return Inspector(db, path, settings or Settings(timezone="UTC", start_date=date.min), console).run(
-            source
-        )
+        return Inspector(db, path, settings, console).run(source)
 
 
 class Inspector:
@@ -56,16 +56,11 @@ class Inspector:
                 if "network" in sources and (feed := feed_in(self.file)):
                     self._show_feed(load_feed(self.db, feed, block))
                     return True
-                blocks = [
-                    block for source in sources for block in blocks_for(self.settings, source, self.name)
-                ]
-                suggestion = min(
-                    map(Suggestion, candidates(self.file, blocks)), key=lambda one: one.shortfall
-                )
+                suggestion = self._likeliest(sources)
                 block = suggestion.mapping.block
                 self._show_table(suggestion.mapping)
         except DataError as error:
-            message = explain(str(error), block).partition(" Name the right ones")[0]
+            message = explain(str(error), block)
             self._say(f"{self.name}: {message}", "red")
             if suggestion:
                 self._suggest(suggestion, needs_time_format="time_format" in message)
@@ -73,6 +68,10 @@ class Inspector:
         if suggestion.guesses:
             self._suggest(suggestion, needs_time_format=False)
         return True
+
+    def _likeliest(self, sources: Sequence[str]) -> Suggestion:
+        blocks = [block for source in sources for block in blocks_for(self.settings, source, self.name)]
+        return min(map(Suggestion, candidates(self.file, blocks)), key=lambda one: one.shortfall)
 
     def _show_feed(self, contents: Contents) -> None:
         [(stops, routes, patterns)] = self.db.sql(

@@ -13,7 +13,9 @@ select *, case
     else 'conflicting'
 end as outcome
 from stops
-window best as (partition by scope, stop_id order by delivery desc, lat, lon, name, zone, parent_station, row);
+window best as (
+    partition by scope, stop_id order by delivery desc, lat, lon, name, zone, parent_station, row
+);
 
 create or replace temp view judged_route_stops as
 select *, case

@@ -82,21 +82,10 @@ def list_rejected_rows(
     _judge_whole_tables(db, deliveries)
     usable = [delivery for delivery in deliveries.listed() if delivery.is_in_force]
     with_faults = [delivery for delivery in usable if delivery.contents.set_aside]
-    bind(
-        db, "unread", deliveries, with_faults, "outcome varchar, detail varchar", where="outcome is not null"
-    )
     with_others = [one for one in usable if not all(first <= day <= last for day in one.contents.days)]
-    bind(
-        db,
-        "outside",
-        deliveries,
-        with_others,
-        "time timestamp",
-        where=f"not {within(deliveries, first, last)}",
-    )
-    return run_sql(
-        db, SQL / "rejected_rows.sql", first_day=first, last_day=last, max_listed_rows=max_listed_rows
-    )
+    bind(db, "unread", deliveries, with_faults, "outcome varchar, detail varchar", "outcome is not null")
+    bind(db, "outside", deliveries, with_others, "time timestamp", f"not {within(deliveries, first, last)}")
+    return run_sql(db, SQL / "rejected_rows.sql", first=first, last=last, max_listed_rows=max_listed_rows)
 
 
 def _counts(delivery: Delivery, first: date, last: date) -> list[tuple[date | None, str | None, bool, int]]:

@@ -1,5 +1,15 @@
 -- Taps, with each tap-off copied to the tap-on just before it. Gates and vehicles are paired apart, because a
 -- bus's clock can put its tap before the station exit that came first.
+create temp macro make_a_ride(earlier, later, is_at_gate) as (
+    not earlier.is_exit
+    and later.is_exit
+    and later.time - earlier.time <= to_minutes(getvariable('max_ride_min'))
+    and (
+        is_at_gate or coalesce(earlier.vehicle_id = later.vehicle_id, earlier.route_id = later.route_id, true)
+    )
+) is true;
+
+create temp view paired_taps as
 with taps as not materialized (
     select *, board_time is null as is_exit, is_gated(mode) as is_at_gate from distinct_records where is_tap
 ),
@@ -12,20 +22,25 @@ tied as (
     having count(board_time) > 0 and count(alight_time) > 0
 ),
 
+taps_of_tied_riders as (
+    select *, lag(board_time) over in_order as last_entry
+    from taps semi join tied using (rider_id)
+    window in_order as (partition by rider_id, is_at_gate order by time, is_exit desc, alight_stop)
+),
+
 instant_exits as (
     select delivery, row, true as follows_its_entry
-    from (
-        select *, lag(board_time) over (partition by rider_id, is_at_gate order by time, is_exit desc) as last_entry
-        from taps semi join tied using (rider_id)
-    ) semi join tied using (rider_id, time)
-    where is_exit and not coalesce(time - last_entry <= to_minutes(getvariable('max_ride_min')), false)
+    from taps_of_tied_riders semi join tied using (rider_id, time)
+    where is_exit and (time - last_entry <= to_minutes(getvariable('max_ride_min'))) is not true
 ),
 
 sequenced as (
     select
         taps.*,
+        struct_pack(is_exit, time, vehicle_id, route_id) as this,
         lag(struct_pack(is_exit, time, vehicle_id, route_id)) over in_order as last,
-        lead(struct_pack(is_exit, time, vehicle_id, route_id, alight_stop, alight_lat, alight_lon)) over in_order as next
+        lead(struct_pack(is_exit, time, vehicle_id, route_id, alight_stop, alight_lat, alight_lon))
+            over in_order as next
     from taps left join instant_exits using (delivery, row)
     window in_order as (
         partition by rider_id, is_at_gate
@@ -37,19 +52,7 @@ sequenced as (
 ),
 
 paired as (
-    select
-        *,
-        coalesce(
-            not is_exit and next.is_exit and next.time - time <= to_minutes(getvariable('max_ride_min'))
-            and (is_at_gate or coalesce(vehicle_id = next.vehicle_id, route_id = next.route_id, true)),
-            false
-        ) as has_exit,
-        coalesce(
-            is_exit and not last.is_exit and time - last.time <= to_minutes(getvariable('max_ride_min'))
-            and (is_at_gate or coalesce(vehicle_id = last.vehicle_id, route_id = last.route_id, true)),
-            false
-        ) as is_paired_exit
-    from sequenced
+    select *, make_a_ride(this, next, is_at_gate) as has_exit from sequenced
 )
 
 select
@@ -58,5 +61,5 @@ select
     if(has_exit, next.alight_stop, alight_stop) as alight_stop,
     if(has_exit, next.alight_lat, alight_lat) as alight_lat,
     if(has_exit, next.alight_lon, alight_lon) as alight_lon,
-    is_paired_exit
+    make_a_ride(last, this, is_at_gate) as is_paired_exit
 from paired

@@ -15,12 +15,13 @@ from pt_pipeline.ingest.gtfs import feed_in, load_feed
 from pt_pipeline.ingest.landing import Landed, label
 from pt_pipeline.ingest.mapping import Mapping, candidates
 from pt_pipeline.ingest.outcomes import FILE_FAILED, explain
-from pt_pipeline.ingest.reading import Records, prepare
+from pt_pipeline.ingest.reading import MissingColumnsError, Records, prepare
 from pt_pipeline.ingest.tally import require_mostly_readable, service_day, tally
 from pt_pipeline.settings import Settings
 from pt_pipeline.settings.sources import Source
 
 MAX_DAYS_MIXED = 3
+_NAME_THEM = " Name the right ones {block}; `pt-pipeline inspect FILE` prints a block to start from."
 # Without dictionaries, Parquet takes under half as long to write as a DuckDB table, and little more room.
 _PARQUET = "format parquet, parquet_version v2, dictionary_size_limit 0"
 
@@ -51,7 +52,8 @@ class Parser:
             )
         except DataError as error:
             rows = contents.rows if contents else _count_rows(file, block)
-            message = f"{label(landed.source, landed.name)}: {explain(str(error), block)}"
+            cure = _NAME_THEM if isinstance(error, MissingColumnsError) else ""
+            message = explain(f"{label(landed.source, landed.name)}: {error}{cure}", block)
             return Contents(error=message, set_aside={FILE_FAILED: rows} if rows else {})
         return contents
 

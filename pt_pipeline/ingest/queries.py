@@ -108,7 +108,9 @@ def _value(mapping: Mapping, field: str) -> str:
         return f"coalesce({_formatted(mapping, cell)}, read_time({cell}, {type_ == 'time'}))"
     if type_ == "amount" and mapping.table.separator == ",":  # such a file has no decimal commas: 1,250
         return f"read_number(regexp_replace({cell}, '^([1-9][0-9]{{0,2}}),([0-9]{{3}})$', '\\1\\2'))"
-    return {"id": f"read_id({cell})", "text": cell, "code": cell}.get(type_, f"read_number({cell})")
+    return {"id": f"read_id({cell})", "text": f"replace({cell}, chr(160), ' ')", "code": cell}.get(
+        type_, f"read_number({cell})"
+    )
 
 
 def _formatted(mapping: Mapping, cell: str) -> str:

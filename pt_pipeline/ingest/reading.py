@@ -23,6 +23,10 @@ YEAR_FIRST, DAY_FIRST, MONTH_FIRST = "%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y"
 _NO_SHAPE = "^$"
 
 
+class MissingColumnsError(DataError):
+    """The file needs a block that names its columns."""
+
+
 def prepare(db: DuckDBPyConnection, timezone: str, key: str) -> None:
     """Give a connection what reading needs."""
     define_rider_id(db, key)
@@ -100,11 +104,8 @@ def _require_columns(mapping: Mapping) -> None:
             f'"{column}" for {field}' if (column := mapping.spec(field).column) else f"for {field}"
             for field in mapping.missing
         ]
-        raise DataError(
-            f"it has no column {' or '.join(wanted)}. Its columns are "
-            f"{', '.join(shown_names(mapping.table.columns))}. Name the right ones {{block}}; "
-            "`pt-pipeline inspect FILE` prints a block to start from."
-        )
+        columns = ", ".join(shown_names(mapping.table.columns))
+        raise MissingColumnsError(f"it has no column {' or '.join(wanted)}. Its columns are {columns}.")
     if mapping.ambiguous:
         raise DataError(f'it has two columns called "{mapping.ambiguous[0]}". Rename or remove one.')
 

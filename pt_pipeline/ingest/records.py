@@ -49,7 +49,8 @@ def sift(db: DuckDBPyConnection, who: str, columns: str, day: date, within_s: in
     db.execute(f"""
         create temp table set_aside as
         select delivery, row, time, 'duplicate' as outcome from near
-        qualify row_number() over (partition by {key}, hash({_names(columns)}) order by delivery desc, row) > 1
+        window alike as (partition by {key}, hash({_names(columns)}) order by delivery desc, row)
+        qualify row_number() over alike > 1
     """)
     _keep_close_keys(db, "crowded", "near anti join set_aside using (delivery, row)", key, within_s)
     db.execute("drop table near")

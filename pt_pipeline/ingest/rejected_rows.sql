@@ -5,7 +5,7 @@ with set_aside as (
     select delivery, row, 'outside_dates' as outcome from outside
     union all by name
     select delivery, unnest(listed_rows) as row, outcome from daily_outcomes
-    where service_date between getvariable('first_day') and getvariable('last_day')
+    where service_date between getvariable('first') and getvariable('last')
     union all by name
     select delivery, row, outcome from not_merged
 ),

@@ -48,7 +48,8 @@ taps as (
         and time - lag(time) over in_order <= to_seconds(getvariable('repeat_tap_s'))
         and (
             is_exit
-            or (lag(alight_time) over in_order <= time or lag(alight_stop) over in_order <> alight_stop) is not true
+            or (lag(alight_time) over in_order <= time or lag(alight_stop) over in_order <> alight_stop)
+                is not true
         ) as repeats_the_last
     from records anti join superseded using (delivery, row)
     window in_order as (

@@ -1,6 +1,8 @@
 -- Every pattern of each edition of the network. A list that gives a route's order overrules the feeds.
 with listed_patterns as (
-    select delivery, route_id, min(route_name) as route_name, direction, list(stop_id order by sequence) as stop_ids
+    select
+        delivery, route_id, min(route_name) as route_name, direction,
+        list(stop_id order by sequence) as stop_ids
     from judged_route_stops
     where outcome is null
     group by delivery, route_id, direction
@@ -15,7 +17,9 @@ patterns as (
 numbered as (
     select
         valid_from, valid_to, route_id, min(route_name) as route_name, direction, stop_ids,
-        row_number() over (partition by valid_from, route_id order by direction, len(stop_ids) desc, stop_ids) as pattern
+        row_number() over (
+            partition by valid_from, route_id order by direction, len(stop_ids) desc, stop_ids
+        ) as pattern
     from patterns join editions using (delivery)
     group by valid_from, valid_to, route_id, direction, stop_ids
 )

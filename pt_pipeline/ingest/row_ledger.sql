@@ -3,6 +3,7 @@ with days_to_build as (
     select delivery, service_date, rows from counts where outcome is null
 ),
 
+-- A stored day that no longer has the delivery's count of rows is out of date.
 built_days as (
     select delivery, service_date from days_to_build
     semi join (select delivery, service_date, sum(rows) as rows from daily_outcomes group by all)
@@ -12,9 +13,12 @@ built_days as (
 entries as (
     select delivery, outcome, is_unreadable, rows from counts where outcome is not null
     union all
-    select delivery, outcome, false, rows from daily_outcomes semi join built_days using (delivery, service_date)
+    select delivery, outcome, false, rows
+    from daily_outcomes semi join built_days using (delivery, service_date)
     union all
-    select delivery, if(service_date in (select service_date from failed_days), 'day_failed', 'day_not_built'), false, rows
+    select
+        delivery, if(service_date in (select service_date from failed_days), 'day_failed', 'day_not_built'),
+        false, rows
     from days_to_build anti join built_days using (delivery, service_date)
     union all
     -- These were counted as kept when their file was read.

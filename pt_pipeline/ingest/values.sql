@@ -3,7 +3,8 @@
 
 create or replace temp macro read_id(cell) as case
     when suffix(cell, '.0') then regexp_replace(cell, '^([0-9]+)\.0$', '\1')  -- from a column of floats
-    when prefix(cell, '="') or prefix(cell, '''') then regexp_replace(cell, '^(?:="(.*)"|''([0-9]+))$', '\1\2')
+    when prefix(cell, '="') or prefix(cell, '''')  -- guarded from a spreadsheet
+        then regexp_replace(cell, '^(?:="(.*)"|''([0-9]+))$', '\1\2')
     -- A spreadsheet has rounded 1.23457E+17, and many cards would share it.
     when contains(cell, '+') then if(regexp_full_match(cell, '[0-9]([.,][0-9]+)?[eE]\+[0-9]+'), null, cell)
     when contains(cell, chr(160)) then replace(cell, chr(160), ' ')
@@ -20,7 +21,8 @@ create or replace temp macro read_number(cell) as coalesce(
 );
 
 -- Seconds, milliseconds or microseconds since 1970, from 2001 to 2033.
-create or replace temp macro is_epoch(cell) as regexp_full_match(cell, '1[0-9]{9}(\.[0-9]+|[0-9]{3}(\.0|[0-9]{3})?)?');
+create or replace temp macro is_epoch(cell) as
+    regexp_full_match(cell, '1[0-9]{9}(\.[0-9]+|[0-9]{3}(\.0|[0-9]{3})?)?');
 
 -- The date and time as written, whatever offset follows. `date_order` says how to read 03-04-2019.
 create or replace temp macro read_any_time(cell, needs_clock) as [
@@ -30,7 +32,7 @@ create or replace temp macro read_any_time(cell, needs_clock) as [
     ) + case
         when part.hours = '' then if(needs_clock, null, interval 0 second)
         -- Hours run past 24 in some exports, as they do in timetables.
-        else to_hours(if(part.half = '', part.hours::int, part.hours::int % 12 + 12 * (lower(part.half) = 'p')::int))
+        else to_hours(part.hours::int % if(part.half = '', 100, 12) + if(lower(part.half) = 'p', 12, 0))
             + to_minutes(part.minutes::int)
             + to_seconds(coalesce(try_cast(replace(part.seconds, ',', '.') as double), 0))
     end
@@ -47,11 +49,15 @@ create or replace temp macro read_any_time(cell, needs_clock) as [
 create or replace temp macro read_time(cell, needs_clock) as coalesce(
     -- A cast alone would ignore "PM", and take 03-04-19 for the year 3.
     case when cell like '____-__-_____:__:__' or cell like '____-__-_____:__:__Z' or regexp_full_match(
-        cell, '[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}[T ][0-9]{1,2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?(Z|[+-][0-9:]{2,5})?'
+        cell, '\d{4}[-/]\d\d?[-/]\d\d?[T ]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z|[+-][0-9:]{2,5})?'
     ) then try_cast(cell as timestamp) end,
     case
         when cell is null then null
         when regexp_full_match(cell, '(19|20)[0-9]{12}(\.0)?') then try_strptime(cell[:14], '%Y%m%d%H%M%S')
+        when regexp_full_match(cell, '\d\d?/\d\d?/\d{4} ([01]?\d|2[0-3]):\d\d(:\d\d)?') then try_strptime(
+            replace(cell, '/', '-'),
+            [getvariable('date_order') || ' %H:%M:%S', getvariable('date_order') || ' %H:%M']
+        )
         when is_epoch(cell) then make_timestamp(rpad(replace(cell, '.', ''), 16, '0')::bigint)
         when regexp_full_match(cell, '[345][0-9]{4}([.,][0-9]+)?')  -- a spreadsheet's count of days
             then timestamp '1899-12-30' + to_seconds(round(read_number(cell) * 86400))
@@ -88,12 +94,14 @@ create or replace temp macro clocks_go_back(earlier, later) as
 
 -- An export with one date column gives a ride across midnight an alighting time on the day that it began.
 create or replace temp macro past_midnight(board, alight) as case
-    when epoch_us(board) - epoch_us(alight) > 20 * 3600e6 and board::date = alight::date then alight + interval 1 day
+    when epoch_us(board) - epoch_us(alight) > 20 * 3600e6 and board::date = alight::date
+        then alight + interval 1 day
     else alight
 end;
 
 create or replace temp macro shape_of(cell) as
-    regexp_replace(regexp_replace(regexp_replace(cell, '[a-z]', 'a', 'g'), '[A-Z]', 'A', 'g'), '[0-9]', '9', 'g');
+    regexp_replace(cell, '[a-z]', 'a', 'g').regexp_replace('[A-Z]', 'A', 'g')
+    .regexp_replace('\d', '9', 'g');
 
 -- A shifted row can put a card number in any column, so a value is shown only if it looks like none.
 create or replace temp macro shown(cell) as case
@@ -108,7 +116,9 @@ create or replace temp macro without_cards(answer, card) as regexp_replace(
         when strlen(card) < 5 then answer
         when read_id(answer) = ltrim(card, '0') and strlen(answer) >= 5 then '#'
         when strlen(answer) < strlen(card) then answer
-        else regexp_replace(answer, array_to_string([regexp_escape(sign) for sign in split(card, '')], '[ -]?'), '#', 'gi')
+        else regexp_replace(
+            answer, array_to_string([regexp_escape(sign) for sign in split(card, '')], '[ -]?'), '#', 'gi'
+        )
     end,
     '[0-9]{9,}|([0-9]{4}[ -]){2,}[0-9]{2,}', '#', 'g'
 );

@@ -170,6 +170,10 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(agency, name):
     assert not agency.configure("").receive().failures()
 
 
-def test_an_archive_far_larger_inside_than_out_is_refused(agency):
-    agency.land("network/feed.zip", zipped({"stops.txt": bytes(65_000_000)}))
+@pytest.mark.parametrize("name", ["feed.zip", "stops.csv.gz"])
+def test_an_archive_far_larger_inside_than_out_is_refused(agency, name):
+    bomb = (
+        zipped({"stops.txt": bytes(65_000_000)}) if name == "feed.zip" else gzip.compress(bytes(10**6)) * 200
+    )
+    agency.land(f"network/{name}", bomb)
     assert "100 times its size" in agency.failure()

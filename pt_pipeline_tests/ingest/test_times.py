@@ -24,8 +24,8 @@ def test_year_first_times_are_read_in_any_usual_spelling(agency):
     )
 
 
-def test_hours_may_run_past_24(agency):
-    assert times_of(agency, "2019-05-06 25:10:00") == [datetime(2019, 5, 7, 1, 10)]
+def test_the_small_hours_may_be_written_past_24_or_as_12_am(agency):
+    assert times_of(agency, "2019-05-06 24:10:00", "2019-05-07 12:10 AM") == [datetime(2019, 5, 7, 0, 10)] * 2
 
 
 def test_what_is_not_surely_a_time_is_rejected(agency):

@@ -78,6 +78,7 @@ def survey(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
     return merge_questionnaires(db, deliveries)
 
 
+# These two ask for `end_date`, not `last_day`, so that they are not rebuilt merely because a day has passed.
 @step(ROW_LEDGER, reads=[AFC_OUTCOMES, GPS_OUTCOMES, FAILED_DAYS], landed=SOURCES)
 def row_ledger(
     db: DuckDBPyConnection, deliveries: Deliveries, start_date: date, end_date: date | None
