@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from datetime import date
+from itertools import pairwise
 from pathlib import Path
 
 import dagster as dg
@@ -17,18 +18,21 @@ from pt_pipeline.orchestration.runs import ALONE_TAG, LAUNCHER_TAG, RUN_LOCK
 from pt_pipeline.orchestration.step import Reading, Step
 from pt_pipeline.project import Project
 from pt_pipeline.store.warehouse import prepare_store
+from pt_pipeline.tables.raw import DELIVERIES
 
 Event = dg.MaterializeResult | dg.AssetCheckResult | dg.AssetMaterialization
 
 
 def asset_of(step: Step, root: Path, partitions: dg.PartitionsDefinition | None) -> dg.AssetsDefinition:
-    deps = [_dependency(reading) for reading in stored_reads(step)]
+    # Of two readings of one table, the later says which partitions are shown as upstream.
+    deps = {reading.table: _dependency(reading) for reading in stored_reads(step)}
     if step.landed and step is not RECEIVING:
-        deps += [dg.AssetDep(table.name) for table in RECEIVING.writes[:1]]
+        deps[DELIVERIES] = dg.AssetDep(DELIVERIES.name)
+    follows = {later: [dg.AssetDep(earlier.name)] for earlier, later in pairwise(step.lineage)}
     specs = [
         dg.AssetSpec(
             table.name,
-            deps={dep.asset_key: dep for dep in deps}.values(),
+            deps=[*deps.values(), *follows.get(table, [])],
             description=f"{inspect.getdoc(step.function)}\n\nA row is {table.row}.",
             group_name=table.group,
             kinds={"duckdb"},

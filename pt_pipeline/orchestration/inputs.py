@@ -85,10 +85,7 @@ class Inputs:
 
     def settings(self, task: Task) -> dict[str, Any]:
         """The settings that the step asks for."""
-        values = {name: getattr(self.project.settings, name) for name in task.step.setting_names}
-        if "last_day" in values:
-            values["last_day"] = min(values["last_day"], task.dates[1])
-        return values
+        return {name: getattr(self.project.settings, name) for name in task.step.setting_names}
 
     def fingerprint(self, task: Task, problems: object) -> str:
         step = task.step

@@ -38,6 +38,7 @@ class Step:
     reads: tuple[Reading, ...]
     landed: tuple[str, ...]
     file: str | None
+    lineage: tuple[Table, ...]
 
     @property
     def name(self) -> str:
@@ -57,7 +58,11 @@ class Step:
 
 
 def step(
-    *writes: Table, reads: Sequence[Table | Reading] = (), landed: Sequence[str] = (), file: str | None = None
+    *writes: Table,
+    reads: Sequence[Table | Reading] = (),
+    landed: Sequence[str] = (),
+    file: str | None = None,
+    lineage: Sequence[Table] = (),
 ) -> Callable[[Callable[..., Any]], Step]:
     """Declare the function that builds one partition of `writes`.
 
@@ -68,11 +73,12 @@ def step(
       or for an unpartitioned step every partition. A partition that does not exist has no rows.
     - `day` or `month`: the partition.
     - any key or block of pipeline.toml, such as `timezone` or `chains`.
-    - `last_day`: the last day that should have data by now, within the partition.
+    - `last_day`: today, or `end_date` if that is earlier.
     - `deliveries`: the parsed files of the landing folders named in `landed`.
     - `out`: where to write `file`, a path in the project such as `reports/{month:%Y-%m}.html`.
 
-    A step sees only what it declares, and is rebuilt when any of that changes.
+    A step sees only what it declares, and is rebuilt when any of that changes. `lineage` lists those
+    of `writes` that each follow from the one before, for the asset graph.
     """
     readings = tuple(read if isinstance(read, Reading) else Reading(read) for read in reads)
-    return lambda function: Step(function, writes, readings, tuple(landed), file)
+    return lambda function: Step(function, writes, readings, tuple(landed), file, tuple(lineage))

@@ -85,7 +85,12 @@ def _completeness(db: DuckDBPyConnection) -> Tile:
 def _cautions(db: DuckDBPyConnection) -> list[str]:
     failed_days = scalar(db, "select count(distinct service_date) from failed_days")
     failed_checks = scalar(db, "select count(distinct (table_name, rule)) from failed_checks")
+    [(last_with_data, last)] = db.sql(
+        "select max(service_date) filter (status <> 'missing'), max(service_date) from service_days"
+    ).fetchall()
     cautions = {
+        f"This is a partial month: its data ends on {last_with_data}.": last_with_data
+        and last_with_data < last,
         f"{counted(failed_days, 'day')} could not be built from the latest files.": failed_days,
         f"{counted(failed_checks, 'data check')} did not pass.": failed_checks,
     }

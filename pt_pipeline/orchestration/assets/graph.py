@@ -10,8 +10,10 @@ from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
 from pt_pipeline.tables.graph import GRAPH_DEPARTURES, GRAPH_PATHS, GRAPH_PLACES, INDICATORS
 from pt_pipeline.tables.raw import STOPS
 
+LAYERS = [GRAPH_PLACES, GRAPH_DEPARTURES, GRAPH_PATHS]
 
-@step(GRAPH_PLACES, GRAPH_DEPARTURES, GRAPH_PATHS, INDICATORS, reads=[TRAVEL_CHAINS, SERVICE_DAYS, STOPS])
+
+@step(*LAYERS, INDICATORS, reads=[TRAVEL_CHAINS, SERVICE_DAYS, STOPS], lineage=[*LAYERS, INDICATORS])
 def travel_graphs(
     db: DuckDBPyConnection, month: date, graph: GraphSettings, indicators: IndicatorSettings
 ) -> tuple[DuckDBPyRelation, ...]:
