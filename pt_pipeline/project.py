@@ -47,7 +47,9 @@ class Project:
             raise TypeError('Give card numbers as a list of text, such as ["0012345678"].')
         with connect() as db:
             define_rider_id(db, project_key(self.root))
-            [(ids,)] = db.execute("select [rider_id_of(card) for card in ?::varchar[]]", [numbers]).fetchall()
+            [(ids,)] = db.execute(
+                "select [rider_id_of(trim(card)) for card in ?::varchar[]]", [numbers]
+            ).fetchall()
         return list(ids)
 
     def _select_month(self, table: Table, month: date) -> str:

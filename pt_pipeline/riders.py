@@ -36,7 +36,7 @@ def define_rider_id(db: DuckDBPyConnection, key: str) -> None:
     db.execute("set variable rider_key = ?", [key])
     db.execute("""
         create or replace temp macro rider_id_of(card) as
-            ('0x' || sha256(getvariable('rider_key') || trim(card))[:16])::ubigint
+            ('0x' || left(sha256(getvariable('rider_key') || card), 16))::ubigint
     """)
 
 

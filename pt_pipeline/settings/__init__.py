@@ -24,13 +24,14 @@ from pt_pipeline.settings.sources import (
     RouteStopsSource,
     StopsSource,
     SurveySource,
+    TimeZone,
 )
 
 
 class Settings(Section):
     """The top of pipeline.toml."""
 
-    timezone: str
+    timezone: TimeZone
     """The agency's time zone, such as `Asia/Shanghai`. Every stored time is its wall-clock time."""
     start_date: date
     """The first service day."""
@@ -62,15 +63,6 @@ class Settings(Section):
     resources: ResourceSettings = ResourceSettings()
     sensor: SensorSettings = SensorSettings()
     cluster: ClusterSettings | None = None
-
-    @field_validator("timezone")
-    @classmethod
-    def _is_a_time_zone(cls, name: str) -> str:
-        try:
-            zoneinfo.ZoneInfo(name)
-        except (zoneinfo.ZoneInfoNotFoundError, ValueError, IsADirectoryError):
-            raise ValueError('not a time zone; use an IANA name such as "Asia/Shanghai"') from None
-        return name
 
     @field_validator("country")
     @classmethod

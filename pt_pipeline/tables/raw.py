@@ -167,7 +167,18 @@ STOPS = Table(
         *position("", "the stop"),
         Column("parent_station", "VARCHAR", "The station that a platform belongs to."),
         Column("zone", "VARCHAR", "The zone that the stop list gives it."),
+        Column("is_ambiguous", "BOOLEAN", "Feeds that are in force together put it over 1 km apart."),
         *VALIDITY,
+    ],
+    rules=[
+        Rule(
+            "ids_name_one_stop",
+            "No two feeds use one stop id for different places. Such a stop has no position until a stop "
+            "list gives it one.",
+            "is_ambiguous",
+            severity="warning",
+            example="stop_id",
+        )
     ],
     figures={
         "stops": "count(distinct stop_id)",

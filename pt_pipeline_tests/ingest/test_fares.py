@@ -1,3 +1,4 @@
+import shutil
 import tempfile
 from datetime import date
 
@@ -5,9 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pt_pipeline.calibration.day import calibrate_day
+from pt_pipeline.chains.linking import link_stages
+from pt_pipeline.database import connect
 from pt_pipeline.ingest import delimited
 from pt_pipeline.orchestration.assets import raw
+from pt_pipeline.tables.calibration import CALIBRATED_STAGES
+from pt_pipeline.tables.raw import RAW_GPS, ROUTE_STOPS, STOPS
 from pt_pipeline_tests.ingest.agency import RIDES, TAPS, Agency, ride, tap
+from pt_pipeline_tests.support import DAY, keep, load
 
 
 def built(agency, header, *deliveries):
@@ -179,11 +186,12 @@ MOMENTS = st.tuples(st.integers(1, 2), SECONDS.filter(lambda second: second % 60
     ),
     random=st.randoms(),
 )
-def test_however_rows_are_cut_repeated_or_shuffled_the_rides_are_the_same(taps, random):
+def test_however_rows_are_cut_repeated_or_shuffled_the_rides_and_chains_are_the_same(taps, random):
     lines = [
         tap(card, event, stop, f"{second // 3600}:{second // 60 % 60:02}:{second % 60:02}")
         for (card, second), (event, stop) in taps.items()
     ]
+    in_one_file = TAPS + "".join(lines)
     lines += random.choices(lines, k=random.randint(0, 10))
     random.shuffle(lines)
     first, second = sorted(random.randint(0, len(lines)) for _ in range(2))
@@ -200,3 +208,19 @@ def test_however_rows_are_cut_repeated_or_shuffled_the_rides_are_the_same(taps, 
         assert sum(agency.ledger().values()) == len(lines)
         assert agency.ledger().get("duplicate", 0) == len(lines) - len(taps)
         assert [(agency.ledger()["kept"],)] == agency.rows("select count(*) from raw_afc")
+
+        chains = chains_of(agency)
+        shutil.rmtree(agency.root / "landing")
+        shutil.rmtree(agency.root / "store/v1")
+        agency.land("afc/all.csv", in_one_file)
+        assert chains == chains_of(agency.build(raw.raw_afc))
+
+
+def chains_of(agency):
+    with connect() as db:
+        for table in (RAW_GPS, STOPS, ROUTE_STOPS):
+            load(db, table)
+        db.register("raw_afc", agency.db.table("raw_afc").to_arrow_table())
+        keep(db, CALIBRATED_STAGES, calibrate_day(db, DAY, agency.settings.calibration).calibrated_stages)
+        chains, _ = link_stages(db, agency.settings.chains)
+        return sorted(chains.fetchall(), key=repr)

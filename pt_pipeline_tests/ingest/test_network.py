@@ -69,6 +69,13 @@ def test_a_later_feed_starts_an_edition_and_other_operators_carry_on(agency):
     ]
 
 
+def test_an_id_that_two_operators_use_for_different_stops_gets_neither_position(agency):
+    agency.land("network/bus.zip", zipped(feed({("7", "0", "a"): "AB"})))
+    agency.land("network/ferry.zip", zipped(feed({("F", "0", "a"): "BC"}, agency="Ferries", lat=9)))
+    stops = agency.build(raw.stops).rows("select stop_id, lat, is_ambiguous from stops order by stop_id")
+    assert stops == [("A", 1, False), ("B", None, True), ("C", 9, False)]
+
+
 def test_a_feed_with_the_same_start_is_a_correction(agency):
     agency.land("network/feed.zip", zipped(feed({("7", "0", "a"): "ABC"})))
     agency.receive()
