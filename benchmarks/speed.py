@@ -92,7 +92,8 @@ def _one_day(root: Path, rides: int, memory_gb: int, **options: Any) -> float:
     print_steps(root, timing)
     print(
         f"  {written:,} rides and {count_rows(root, 'raw_gps'):,} fixes to chains: {seconds:.1f} s, "
-        f"{timing.peak_gb(until='travel_chains'):.1f} GB; {seconds / bare:.1f} times the bare load ({bare:.1f} s)"
+        f"{timing.peak_gb(until='travel_chains'):.1f} GB; "
+        f"{seconds / bare:.1f} times the bare load ({bare:.1f} s)"
     )
     return seconds
 

@@ -93,7 +93,8 @@ def _table(table: Table) -> Iterator[str]:
 
 def _column(column: Column) -> list[str]:
     values = f" One of {', '.join(f'`{value}`' for value in column.values)}." if column.values else ""
-    return [f"**`{column.name}`**" if column.required else f"`{column.name}`", column.type, column.description + values]
+    name = f"**`{column.name}`**" if column.required else f"`{column.name}`"
+    return [name, column.type, column.description + values]
 
 
 def _grid(header: list[str], rows: list[list[str]]) -> str:

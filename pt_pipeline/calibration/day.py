@@ -17,7 +17,6 @@ from pt_pipeline.tables.calibration import (
     STOP_VISITS,
     VERDICTS,
 )
-from pt_pipeline.tables.schema import Table
 
 BYTES_PER_RIDE = 300
 ENOUGH_ROWS = 50
@@ -44,7 +43,7 @@ def calibrate_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettin
         audit = run_sql(db, SQL / "calibration_audit.sql", tests=list(AUDIT_TESTS))
     else:
         visits, clocks, audit = (
-            _empty(db, table) for table in (STOP_VISITS, READER_CLOCKS, CALIBRATION_AUDIT)
+            db.sql(table.no_rows) for table in (STOP_VISITS, READER_CLOCKS, CALIBRATION_AUDIT)
         )
         stages = run_sql(db, SQL / "recorded_stages.sql")
     return Calibrated(
@@ -69,9 +68,3 @@ def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSetting
         audit(db, rides, audited_share, restore_rides)
         restore_rides(rides)
         store_rides(db, rides)
-
-
-def _empty(db: DuckDBPyConnection, table: Table) -> DuckDBPyRelation:
-    return db.sql(
-        f"select {', '.join(f'null::{column.type} as {column.name}' for column in table.columns)} limit 0"
-    )

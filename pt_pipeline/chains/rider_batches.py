@@ -48,9 +48,7 @@ class Spool:
     """A table's rows in a nameless file in the spill folder, at a fraction of a temporary table's cost."""
 
     def __init__(self, db: DuckDBPyConnection, table: Table) -> None:
-        columns = (column for column in table.columns if column.name != table.partition_column)
-        nulls = ", ".join(f"null::{column.type} as {column.name}" for column in columns)
-        self._schema = db.sql(f"select {nulls}").to_arrow_table().schema
+        self._schema = db.sql(table.no_rows).drop(str(table.partition_column)).to_arrow_table().schema
         spill = Path(scalar(db, "select current_setting('temp_directory')"))
         self._file = TemporaryFile(dir=spill if spill.is_dir() else None)  # noqa: SIM115 (`read` closes it)
         self._writer = pa.ipc.new_stream(self._file, self._schema)

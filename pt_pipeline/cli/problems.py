@@ -28,8 +28,8 @@ def show_problems(planner: Planner) -> bool:
         for task in tasks
         if planner.state(task) == "failed" and (failure := planner.failure(task))
     ]
-    for failure in failures[:FAILURES_SHOWN]:
-        say(f"Failed, {failure}", "red")
+    for message in failures[:FAILURES_SHOWN]:
+        say(f"Failed, {message}", "red")
     if len(failures) > FAILURES_SHOWN:
         say(f"{len(failures) - FAILURES_SHOWN} more failed: see the Dagster UI.", "red")
     return bool(failures)

@@ -27,11 +27,9 @@ def show_status(root: Path) -> int:
     with console.status("Reading new files, to learn their days"):
         read_new_files(project)
     planner = Planner(project)
-    grid = Grid(box=None, pad_edge=False)
-    for heading in ("Month", "Results", "Days", ""):
-        grid.add_column(heading)
+    grid = Grid("Month", "Results", "Days", "", box=None, pad_edge=False)
     for month, days in groupby(_calendar(planner), month_of):
-        heading = [f"{month:%Y-%m}", _styled(_state(planner, "month", month))]
+        heading: list[str | Text] = [f"{month:%Y-%m}", _styled(_state(planner, "month", month))]
         for state, run in groupby(days, lambda day: _state(planner, "day", day)):
             grid.add_row(*heading, _span(list(run)), _styled(state))
             heading = ["", ""]

@@ -71,7 +71,7 @@ def _request(batch: Batch, tags: dict[str, str]) -> dg.RunRequest:
     # No run key: Dagster spends one for good, and the planner already knows what has been built.
     return dg.RunRequest(
         job_name=JOB_NAMES[batch.period],
-        partition_key=batch.partition and str(batch.partition),
+        partition_key=batch.partition_key,
         asset_selection=asset_keys(batch),
         tags=tags,
     )

@@ -44,7 +44,7 @@ class ClusterWorkers:
     def _launch(self, batch: Batch, wave_size: int) -> str:
         keys = set(asset_keys(batch))
         job = self._code.get_reconstructable_job(JOB_NAMES[batch.period]).get_subset(asset_selection=keys)
-        partition = {"dagster/partition": str(batch.partition)} if batch.partition else {}
+        partition = {"dagster/partition": batch.partition_key} if batch.partition_key else {}
         run = self._instance.create_run_for_job(
             job.get_definition(),
             asset_selection=keys,

@@ -16,13 +16,13 @@ def partitions_by_period(settings: Settings) -> dict[Period, dg.PartitionsDefini
     return {
         "day": dg.DailyPartitionsDefinition(
             start_date=str(start),
-            end_date=end and str(end + timedelta(days=1)),
+            end_date=str(end + timedelta(days=1)) if end else None,
             end_offset=0 if end else 1,
             timezone=zone,
         ),
         "month": dg.MonthlyPartitionsDefinition(
             start_date=str(month_of(start)),
-            end_date=end and str(month_after(month_of(end))),
+            end_date=str(month_after(month_of(end))) if end else None,
             end_offset=0 if end else 1,
             timezone=zone,
         ),

@@ -31,6 +31,10 @@ class Batch:
     partition: date | None
     steps: tuple[str, ...]
 
+    @property
+    def partition_key(self) -> str | None:
+        return str(self.partition) if self.partition else None
+
 
 class Planner(Inputs):
     """The state of each task, in one snapshot.

@@ -92,7 +92,7 @@ def _execute(root: Path, batch: Batch, wave_size: int) -> None:
     definitions.resolve_job_def(JOB_NAMES[batch.period]).execute_in_process(
         run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
         instance=instance,
-        partition_key=batch.partition and str(batch.partition),
+        partition_key=batch.partition_key,
         asset_selection=asset_keys(batch),
         tags=run_tags("command", wave_size),
         raise_on_error=False,

@@ -14,8 +14,7 @@ def select_partitions(store: Store, table: Table, partitions: Iterable[date | No
     """The rows of those of `partitions` that are stored now."""
     paths = [path for partition in partitions if (path := store.path(table, partition)).exists()]
     if not paths:
-        nulls = ", ".join(f"null::{column.type} as {identifier(column.name)}" for column in table.columns)
-        return f"select {nulls} where false"
+        return table.no_rows
     files = ", ".join(literal(glob.escape(str(path))) for path in paths)
     return f"select * from read_duckdb([{files}], hive_partitioning = false)"
 

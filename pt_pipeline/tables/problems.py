@@ -1,4 +1,4 @@
-"""What went wrong in a month. These are not stored: a step that reads one gets it from the store's records."""
+"""What went wrong in a month. These are not stored: a step gets them from the store's records."""
 
 from pt_pipeline.tables.schema import SERVICE_DATE, Column, Table
 

@@ -95,6 +95,12 @@ class Table:
         return ", ".join(f'"{column.name}" {column.type}' for column in self.columns)
 
     @property
+    def no_rows(self) -> str:
+        """A query with the table's columns and no rows."""
+        nulls = ", ".join(f'null::{column.type} as "{column.name}"' for column in self.columns)
+        return f"select {nulls} where false"
+
+    @property
     def row_rules(self) -> list[Rule]:
         return [rule for column in self.columns for rule in column.rules] + self.rules
 

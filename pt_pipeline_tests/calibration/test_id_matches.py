@@ -60,7 +60,13 @@ def test_an_absent_source_is_no_mismatch(db):
 
 def test_a_bus_network_need_not_have_the_metros_stations(town):
     rides(town, board_stop="Central", **METRO)
+    rides(town, 5)
     assert blocked(town.calibrate()) == set()
+
+
+def test_a_stop_list_that_matches_nothing_on_a_day_of_metro_rides_blocks(town):
+    rides(town, board_stop="Central", **METRO)
+    assert blocked(town.calibrate()) == {"stop_ids_agree"}
 
 
 def test_a_metro_network_need_not_have_the_buses_stops_or_routes(db):

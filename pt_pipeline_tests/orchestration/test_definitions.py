@@ -106,7 +106,7 @@ def test_a_failed_check_is_shown_and_nothing_is_published(tmp_path):
 
     assert not result.success
     [check] = [c for c in result.get_asset_check_evaluations() if not c.passed and c.check_name == "blocking"]
-    assert check.asset_key == dg.AssetKey("calibrated_stages")
+    assert check.asset_key == dg.AssetKey("id_matches")
     assert check.description.startswith("Not published")
     assert query(tmp_path, "from calibrated_stages") == []
 

@@ -49,7 +49,7 @@ def test_a_changed_setting_rebuilds_only_what_depends_on_it(built):
     (built / "pipeline.toml").write_text(SETTINGS + "[chains]\nreturn_radius_m = 0")
     steps = {name.partition(".")[0] for name in update(built)}
     assert {"travel_chains", "report"} <= steps
-    assert not steps & {"deliveries", "raw_afc", "stops", "calibrated_stages"}
+    assert not steps & {"deliveries", "raw_afc", "stops", "calibrate"}
 
 
 def test_a_deleted_report_is_written_again(built):
@@ -88,11 +88,11 @@ def test_a_blocked_day_keeps_its_last_good_data_and_the_month_says_so(built):
 
     planner = Planner(Project(built))
     failed = [task for task in planner.tasks() if planner.state(task) == "failed"]
-    assert [task.name for task in failed] == ["calibrated_stages.2019-05-07"]
+    assert [task.name for task in failed] == ["calibrate.2019-05-07"]
     assert "No such stop" in planner.failure(failed[0]).reason
     assert query(built, "select count(*) from travel_chains where service_date = '2019-05-07'") == [(24,)]
     [(note,)] = query(built, "select note from service_days where service_date = '2019-05-07'")
-    assert "calibrated_stages" in note
+    assert "calibrate" in note
     assert update(built) == []
 
     forget(built, wrong)

@@ -35,10 +35,11 @@ gps_fit as (
 ),
 
 named as (
-    -- Many stop lists are of buses only, so a station must match only if the network has its line.
+    -- A stop list may be of another mode: one whose stops it matches, or buses that record none.
     select
         'afc' as source, 'stop' as kind, stop_id as id, rows, is_listed as is_matched,
-        route_id in (from network_routes) or not (is_gated(mode) or bool_or(is_mode_covered) over ()) as must_match
+        route_id in (from network_routes)
+        or not (bool_or(is_mode_covered) over () or (is_gated(mode) and exists (from ridden))) as must_match
     from named_stops
     union all
     select

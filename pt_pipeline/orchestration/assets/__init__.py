@@ -1,1 +1,1 @@
-"""The table of contents of the pipeline. Steps import their work when they run, so that planning stays quick."""
+"""The pipeline's table of contents. Steps import their work when they run, so that planning stays quick."""
