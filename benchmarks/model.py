@@ -199,7 +199,7 @@ def show(title: str, figures: pd.DataFrame | pd.Series) -> None:
 
 @click.command(help=__doc__)
 @click.option("--data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--seed", default=1000, help="The first city's. The model was developed on seeds below 100.")
+@click.option("--seed", default=2000, help="The first city's. The model was developed on seeds below 100.")
 @click.option("--cities", default=2)
 @click.option("--surveys", default=20, help="Of each city.")
 @click.option("--riders", default=5_000_000, help="For the timings.")

@@ -2,8 +2,7 @@
 --
 -- A station survey mostly meets frequent riders, so it is held against like riders: a stratum is an activity
 -- band and a verdict. Its own respondents, and a few borrowed from other bands, bound its share (Wilson), and
--- the distances from the model's share to those bounds add in squares (MOVER). Riders who are unlike any
--- respondent could be anything, and all the same way, so their distances add in full.
+-- the interval adds up the distances from the model's share to those bounds.
 with adults as (
     select
         band_of(atd) as days_from,
@@ -54,6 +53,9 @@ evidence as (
         size * weighted_avg(commutes, weight) as commuting
     from strata
     inner join respondents on verdict = segment and not is_unlike_respondents
+    -- Borrow only from bands where the verdict is harder to get right: that the daily riders whom the model
+    -- calls commuters are so says nothing for its weekly ones.
+    where if(verdict = 'commuter', band <= days_from, band >= days_from)
     group by days_from, segment, is_unlike_respondents, band = days_from
 ),
 
@@ -89,7 +91,9 @@ totals as (
         coalesce(sum(classified), 0) as classified,
         coalesce(sum(classified) filter (segment = 'commuter'), 0) as commuters,
         sum(expected) as expected,
-        sqrt(sum(if(is_unknown, 0, pow(may_fall, 2)))) + sum(if(is_unknown, may_fall, 0)) as may_fall,
+        -- A survey with too many commuters lifts every stratum at once, so falls add in full. Rises add in
+        -- squares (MOVER), except where there is no evidence at all.
+        sum(may_fall) as may_fall,
         sqrt(sum(if(is_unknown, 0, pow(may_rise, 2)))) + sum(if(is_unknown, may_rise, 0)) as may_rise,
         coalesce(sum(journeys), 0) as journeys,
         sum(expected_journeys) as expected_journeys

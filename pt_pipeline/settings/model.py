@@ -44,7 +44,7 @@ class SegmentSettings(Section):
     activity_bands_days: list[Annotated[int, Field(ge=2, le=31)]] = Field([4, 8, 15], min_length=1)
     """Days travelled a month at which a new activity band begins."""
     borrowed_respondents: int = Field(10, ge=0)
-    """In the share's interval, those of other activity bands count as at most this many of a band's own."""
+    """In the share's interval, an activity band borrows at most this many respondents from others."""
     unlike_margin: float = Field(0.25, ge=0)
     """A rider is unlike the respondents if an input lies beyond their range by this share of the range."""
     drift_psi: float = Field(0.25, gt=0)

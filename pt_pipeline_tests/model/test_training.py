@@ -197,6 +197,12 @@ def test_a_band_that_the_survey_hardly_met_has_a_wide_interval(db, share_of):
     assert rare > 1.5 * frequent
 
 
+def test_frequent_respondents_do_not_vouch_for_occasional_commuters(db, share_of):
+    share_of([person | {"atd": 5.0, "ant": 10.0} for person in CITY if person["is_commuter"]])
+    [band] = rows_of(db, "from commuter_bands")
+    assert band["share_low"] < 0.1 < 0.8 < band["share"]
+
+
 def test_a_month_with_nobody_in_it_has_no_share_and_no_drift(db, share_of):
     assert share_of([])["share"] is None
     assert len(db.table("feature_drift")) == 0
