@@ -1,9 +1,9 @@
 """What a run ends with: the rows, each month's answer, where the results are, and any problems."""
 
+import textwrap
 from datetime import date
 
 from duckdb import DuckDBPyConnection
-from rich.table import Table as Grid
 
 from pt_pipeline.cli.problems import show_problems
 from pt_pipeline.cli.terminal import console, say, short_path
@@ -49,13 +49,10 @@ def show_summary(planner: Planner) -> int:
 
 
 def _show(title: str, lines: dict[str, str]) -> None:
-    grid = Grid.grid(padding=(0, 2), pad_edge=True)
-    grid.add_column(style="dim", min_width=9)
-    grid.add_column(overflow="fold")
-    for label, text in lines.items():
-        grid.add_row(label, text)
     say(f"\n{title}", "bold")
-    console.print(grid)
+    for label, text in lines.items():
+        wrapped = textwrap.wrap(text, console.width - 13, break_long_words=False, break_on_hyphens=False)
+        say(f"  {label:11}" + f"\n{'':13}".join(wrapped))
 
 
 def _row_lines(db: DuckDBPyConnection, planner: Planner) -> dict[str, str]:

@@ -42,7 +42,8 @@ def _configuration(project: Project, home: Path) -> dict[str, Any]:
         },
     }
     if cluster is None:
-        return shared
+        event_log = {"module": "pt_pipeline.orchestration.event_log", "class": "EventLog"}
+        return shared | {"event_log_storage": event_log | {"config": {"base_dir": str(home / "history")}}}
     return shared | {
         "storage": {"postgres": {"postgres_url": cluster.postgres_url}},
         "run_launcher": {

@@ -67,9 +67,12 @@ def test_no_card_number_is_anywhere_outside_the_landing_folders(city, cards, sum
 
 def _contents(path):
     with duckdb.connect() as db:
-        db.execute(f"attach '{path}' as file (read_only)")
-        tables = db.sql("select table_name from duckdb_tables()").fetchall()
-        sources = [f"'{path}'"] if path.suffix == ".parquet" else [f'file."{name}"' for (name,) in tables]
+        sources = [f"'{path}'"]
+        if path.suffix == ".duckdb":
+            db.execute(f"attach '{path}' as file (read_only)")
+            sources = [
+                f"file.{name}" for (name,) in db.sql("select table_name from duckdb_tables()").fetchall()
+            ]
         return str(
             [db.sql(f"select string_agg(r::varchar) from {source} as r").fetchall() for source in sources]
         )

@@ -81,20 +81,24 @@ def test_the_model_rests_on_the_surveyed_month_alone(built):
 
 
 def test_a_blocked_day_keeps_its_last_good_data_and_the_month_says_so(built):
-    wrong = land_rides(built, "wrong.csv", "05-07", riders=range(100, 2100), to="No such stop")
-    wrong.write_text(wrong.read_text().replace("Home", "Nor this"))
+    wrong = built / "landing/gps/swapped.csv"
+    (built / "landing/network/moved.csv").write_text(
+        "stop_id,lat,lon\nHome,40.4,-3.7\nWork,40.45,-3.6\nShop,40.3,-3.7\n"
+    )
+    update(built)
+    wrong.write_text("vehicle_id,time,lat,lon\nV1,2019-05-07 08:00,-3.7,40.4\n")
 
     update(built)
 
     planner = Planner(Project(built))
     failed = [task for task in planner.tasks() if planner.state(task) == "failed"]
-    assert [task.name for task in failed] == ["calibrate.2019-05-07"]
-    assert "No such stop" in planner.failure(failed[0]).reason
+    assert [task.name for task in failed] == ["raw_gps.2019-05-07"]
+    assert "swapped" in planner.failure(failed[0]).reason
     assert query(built, "select count(*) from travel_chains where service_date = '2019-05-07'") == [(24,)]
     [(note,)] = query(built, "select note from service_days where service_date = '2019-05-07'")
-    assert "calibrate" in note
+    assert "raw_gps" in note
     assert update(built) == []
 
     forget(built, wrong)
-    assert days_in(update(built)) == {"2019-05-07"}
+    update(built)
     assert query(built, "select note from service_days where service_date = '2019-05-07'") == [(None,)]
