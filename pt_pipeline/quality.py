@@ -27,8 +27,8 @@ class Finding:
     examples: list[str]
 
     def __str__(self) -> str:
-        examples = f", such as {', '.join(map(repr, self.examples))}" if self.examples else ""
-        return f"{self.description} Broken by {self.violations:,} of {self.rows:,} rows{examples}."
+        examples = f" ({', '.join(map(repr, self.examples))})" if self.examples else ""
+        return f"{self.violations:,} of {self.rows:,} rows{examples} break this rule: {self.description}"
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,7 @@ def test_a_blocked_day_keeps_its_last_good_data_and_the_month_says_so(built):
     planner = Planner(Project(built))
     failed = [task for task in planner.tasks() if planner.state(task) == "failed"]
     assert [task.name for task in failed] == ["raw_gps.2019-05-07"]
-    assert "swapped" in planner.failure(failed[0]).reason
+    assert "swap lat and lon" in planner.failure(failed[0]).reason
     assert query(built, "select count(*) from travel_chains where service_date = '2019-05-07'") == [(24,)]
     [(note,)] = query(built, "select note from service_days where service_date = '2019-05-07'")
     assert "raw_gps" in note
