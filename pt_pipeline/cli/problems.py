@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from pt_pipeline.cli.terminal import say
 from pt_pipeline.orchestration.inputs import Task
-from pt_pipeline.orchestration.pipeline import RECEIVING
 from pt_pipeline.orchestration.planner import Planner
 from pt_pipeline.quality import Finding
 
@@ -17,7 +16,7 @@ def show_problems(planner: Planner) -> bool:
     warnings: defaultdict[tuple[str, str], list[tuple[Task, Finding]]] = defaultdict(list)
     for task in tasks:
         for table_name, finding in planner.broken_rules(task):
-            if finding.severity == "warning" and task.step is not RECEIVING:
+            if finding.severity == "warning" and finding.rule != "files_are_readable":  # those are failures
                 warnings[table_name, finding.rule].append((task, finding))
     for (task, finding), *others in warnings.values():
         more = f" and {len(others)} more" if others else ""

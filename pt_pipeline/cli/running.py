@@ -38,7 +38,8 @@ def run_project(root: Path, first: date | None = None, last: date | None = None)
 
     def track(wave: list[Batch], ended: Iterator[Batch]) -> None:
         bars.start()
-        title = TITLES[GROUPS[wave[0].steps[-1]]]
+        main_batch = next((batch for batch in wave if batch.partition), wave[0])
+        title = TITLES[GROUPS[main_batch.steps[-1]]]
         if bars.tasks and (latest := bars.tasks[-1]).description == title:
             bars.update(latest.id, total=latest.completed + len(wave))
         else:

@@ -26,7 +26,7 @@ def landing_sensor(root: Path, jobs: list) -> dg.SensorDefinition:
             project = Project(root)
         except UsageError as error:
             return dg.SkipReason(str(error))
-        runs = live_runs(context.instance, project)
+        runs = live_runs(context.instance, project.store)
         if runs or is_locked(project.store, COMMAND_LOCK):
             return dg.SkipReason("Waiting for the runs in progress.")
         sweep(project.store)
@@ -35,8 +35,10 @@ def landing_sensor(root: Path, jobs: list) -> dg.SensorDefinition:
             planner = Planner(project, project.settings.sensor.quiet_seconds, stands=is_held_back)
         if wave := next(planner.stale_waves(), None):
             return [_request(batch, run_tags("sensor", len(wave))) for batch in wave[:RUNS_PER_TICK]]
-        failed = [str(task) for task in planner.tasks() if planner.state(task) == "failed"]
-        return dg.SkipReason(f"Up to date, but for {', '.join(failed[:5])}." if failed else "Up to date.")
+        failed = planner.deliveries.failures() + [
+            f"{task} failed." for task in planner.tasks() if planner.failure(task)
+        ]
+        return dg.SkipReason(" ".join(["Up to date.", *failed[:5]]))
 
     return keep_up_to_date
 

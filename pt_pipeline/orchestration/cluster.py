@@ -37,7 +37,7 @@ class ClusterWorkers:
         waiting = {self._launch(batch, len(wave)): batch for batch in wave}
         while waiting:
             time.sleep(0.3)
-            live = {run.run_id for run in live_runs(self._instance, self._project)}
+            live = {run.run_id for run in live_runs(self._instance, self._project.store)}
             for run_id in waiting.keys() - live:
                 yield waiting.pop(run_id)
 
@@ -66,6 +66,7 @@ def work(project: Project) -> None:
             "worker",
             f"--concurrency={project.settings.resources.worker_count}",
             f"--hostname={uuid.uuid4().hex[:8]}@%h",
+            "--disable-prefetch",  # a killed worker would keep what it had reserved for an hour
             "--loglevel=warning",
         ]
     )

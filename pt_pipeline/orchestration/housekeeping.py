@@ -8,7 +8,6 @@ from pt_pipeline.orchestration.building import Built, build, private_connection
 from pt_pipeline.orchestration.inputs import Task
 from pt_pipeline.orchestration.pipeline import RECEIVING, STEPS, wave
 from pt_pipeline.orchestration.planner import Planner
-from pt_pipeline.periods import month_of
 from pt_pipeline.project import Project
 
 
@@ -35,12 +34,11 @@ def read_new_files(project: Project) -> None:
 
 
 def drop_withdrawn(project: Project) -> None:
-    """Remove what was built for days and months whose only records have been withdrawn."""
-    store, days = project.store, Planner(project).deliveries.days()
-    with_data = {"day": days, "month": set(map(month_of, days))}
+    """Remove what was built for days and months whose records are all withdrawn, or now outside the dates."""
+    store, planner = project.store, Planner(project)
     for step in STEPS:
         for table in step.writes:
-            for partition in set(store.partitions(table)) - with_data.get(step.period, set()):
+            for partition in set(store.partitions(table)) - set(planner.partitions(step.period)):
                 store.remove(table, partition)
                 if step.file:
                     (project.root / step.file.format(month=partition)).unlink(missing_ok=True)

@@ -88,10 +88,10 @@ class Inputs:
         return {name: getattr(self.project.settings, name) for name in task.step.setting_names}
 
     def fingerprint(self, task: Task, problems: object) -> str:
-        step = task.step
+        step, settings = task.step, self.project.settings
         day = task.partition if step.period == "day" else None
         landed = (
-            [self.deliveries.landing_token()]
+            [self.deliveries.landing_token(), settings.start_date, settings.end_date]
             if step is RECEIVING
             else [self.deliveries.token(source, day) for source in step.landed]
         )

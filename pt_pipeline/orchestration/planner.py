@@ -53,6 +53,7 @@ class Planner(Inputs):
         super().__init__(project, quiet_seconds)
         self._first, self._last, self._stands = first, last, stands
         self.state = functools.cache(self._state)
+        self.fingerprint_of = functools.cache(self._fingerprint_of)
 
     def tasks(self, steps: list[Step] = STEPS, within: Task | None = None) -> Iterator[Task]:
         return (Task(step, part) for step in steps for part in self.partitions(step.period, within))
@@ -71,10 +72,10 @@ class Planner(Inputs):
                 yield [Batch(period, partition, tuple(names)) for (period, partition), names in stale.items()]
 
     def failure(self, task: Task) -> Failure | None:
+        """Why the task is not built from its present inputs, if that has been tried."""
+        if self._is_built(task):
+            return None
         return settled_failure(self.project.store, task.name, self.fingerprint_of(task))
-
-    def fingerprint_of(self, task: Task) -> str:
-        return self.fingerprint(task, list(self.problems(task).values()))
 
     def prerequisites(self, task: Task) -> Iterator[tuple[Task, bool]]:
         """What a task reads, and whether it is essential: a month can do without one of its days."""
@@ -84,7 +85,7 @@ class Planner(Inputs):
                 yield Task(WRITERS[reading.table], partition), is_essential
 
     def problems(self, task: Task) -> dict[Table, list[dict[str, Any]]]:
-        """The rows of the problem tables that a step reads."""
+        """The rows of the problem tables that a step reads. They are the same whatever is being planned."""
         sources = {FAILED_DAYS: self._failed_days, FAILED_CHECKS: self._failed_checks}
         return {table: rows(task) for table, rows in sources.items() if Reading(table) in task.step.reads}
 
@@ -93,8 +94,11 @@ class Planner(Inputs):
         for table in task.step.writes:
             if stamp := self.stamp(table, task.partition):
                 yield from ((table.name, finding) for finding in stamp.warnings)
-        if self.state(task) == "failed" and (failure := self.failure(task)):
+        if failure := self.failure(task):
             yield from ((name, finding) for name, found in failure.blocked.items() for finding in found)
+
+    def _fingerprint_of(self, task: Task) -> str:
+        return self.fingerprint(task, list(self.problems(task).values()))
 
     def _is_wanted(self, task: Task) -> bool:
         """The survey's months are wanted whatever the dates, since every month's segments rest on them."""
@@ -125,9 +129,7 @@ class Planner(Inputs):
 
     def _failed_days(self, month: Task) -> list[dict[str, Any]]:
         days = self.tasks([step for step in STEPS if step.period == "day"], within=month)
-        failed = {
-            day.partition: day for day in reversed(list(days)) if self.state(day) in ("failed", "blocked")
-        }
+        failed = {day.partition: day for day in reversed(list(days)) if self.failure(day)}
         return [{"service_date": day, "table_name": task.step.name} for day, task in failed.items()]
 
     def _failed_checks(self, month: Task) -> list[dict[str, Any]]:

@@ -8,7 +8,6 @@ import dagster as dg
 
 from pt_pipeline.orchestration.pipeline import STEPS
 from pt_pipeline.orchestration.planner import Batch
-from pt_pipeline.project import Project
 from pt_pipeline.store.locks import is_locked, lock
 from pt_pipeline.store.partitions import Store
 from pt_pipeline.tables.schema import Period
@@ -20,7 +19,8 @@ RUN_LOCK = "run_lock"
 
 Status = dg.DagsterRunStatus
 UNFINISHED = [Status.QUEUED, Status.NOT_STARTED, Status.STARTING, Status.STARTED, Status.CANCELING]
-SECONDS_TO_LOCK = {Status.STARTED: 15, Status.CANCELING: 15, Status.NOT_STARTED: 120, Status.STARTING: 300}
+SECONDS_TO_LOCK = 15
+SECONDS_TO_START = 120
 
 
 def asset_keys(batch: Batch) -> list[dg.AssetKey]:
@@ -35,27 +35,39 @@ def run_lock(store: Store) -> dg.ResourceDefinition:
     @dg.resource(description="A file lock that shows that the run's process is alive.")
     def held_lock(context: dg.InitResourceContext) -> Iterator[None]:
         assert context.run
-        with lock(store, f"run.{context.run.run_id}") as held:
+        with lock(store, _lock_name(context.run)) as held:
             yield
             Path(held.lock_file).unlink()
 
     return held_lock
 
 
-def live_runs(instance: dg.DagsterInstance, project: Project) -> list[dg.DagsterRun]:
+def live_runs(instance: dg.DagsterInstance, store: Store) -> list[dg.DagsterRun]:
     """The runs that are waiting or at work. One whose process died is marked failed, which frees its slot."""
+    records = instance.get_run_records(dg.RunsFilter(statuses=UNFINISHED))
+    working = {
+        record.dagster_run.run_id for record in records if is_locked(store, _lock_name(record.dagster_run))
+    }
+    latest = instance.get_run_records(limit=1, order_by="update_timestamp")
+    # A launched run may wait long for a worker, but not while every worker is idle.
+    may_wait = bool(working) or any(_idle_seconds(record) < SECONDS_TO_START for record in latest)
     live = []
-    for record in instance.get_run_records(dg.RunsFilter(statuses=UNFINISHED)):
-        run, idle_seconds = record.dagster_run, time.time() - record.update_timestamp.timestamp()
-        is_waiting = run.status == Status.QUEUED or (
-            project.settings.cluster and run.status == Status.STARTING
-        )
-        if (
-            is_waiting
-            or idle_seconds < SECONDS_TO_LOCK[run.status]
-            or is_locked(project.store, f"run.{run.run_id}")
-        ):
+    for record in records:
+        run = record.dagster_run
+        if run.status in (Status.STARTED, Status.CANCELING):
+            is_live = run.run_id in working or _idle_seconds(record) < SECONDS_TO_LOCK
+        else:
+            is_live = run.status == Status.QUEUED or may_wait
+        if is_live:
             live.append(run)
-        elif (latest := instance.get_run_by_id(run.run_id)) and latest.status == run.status:
+        elif (now := instance.get_run_by_id(run.run_id)) and now.status == run.status:
             instance.report_run_failed(run, "The run's process died. What it left unfinished is still stale.")
     return live
+
+
+def _lock_name(run: dg.DagsterRun) -> str:
+    return f"run.{run.run_id}"
+
+
+def _idle_seconds(record: dg.RunRecord) -> float:
+    return time.time() - record.update_timestamp.timestamp()

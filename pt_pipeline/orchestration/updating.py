@@ -11,11 +11,12 @@ from pt_pipeline.orchestration.planner import Batch, Planner
 from pt_pipeline.orchestration.workers import LocalWorkers
 from pt_pipeline.project import Project
 from pt_pipeline.riders import project_key
+from pt_pipeline.settings import load_settings
 from pt_pipeline.store.failures import Failure
 from pt_pipeline.store.locks import COMMAND_LOCK, lock, sweep
 from pt_pipeline.store.warehouse import prepare_store
 
-ROUNDS_PER_WAVE = 5
+ROUNDS_PER_WAVE = 3
 
 
 class Workers(Protocol):
@@ -33,23 +34,26 @@ def bring_up_to_date(
     `track` is given each wave, and must exhaust the iterator of its batches as they end.
     """
     project_key(project.root)
+    started, rounds = time.time(), Counter[tuple[Batch, ...]]()
+
+    def stands(failure: Failure) -> bool:
+        """Whatever the data did not cause is tried again in each command, and a first mishap at once."""
+        return failure.is_in_the_data or (failure.at > started and failure.attempts > 1)
+
     with lock(project.store, COMMAND_LOCK), _workers(project) as workers:
-        started, rounds = time.time(), Counter[tuple[Batch, ...]]()
-
-        def stands(failure: Failure) -> bool:
-            """Whatever the data did not cause is tried again in each command, and a first mishap at once."""
-            return failure.is_in_the_data or (failure.at > started and failure.attempts > 1)
-
         prepare_store(project.store)
-        while True:
+        while load_settings(project.root) == project.settings:
             sweep(project.store)
             planner = Planner(project, first=first, last=last, stands=stands)
-            wave = next(planner.stale_waves(), None)
-            # A wave that keeps coming back, as under a file that grows for ever, must not hold us here.
-            if wave is None or rounds[tuple(wave)] == ROUNDS_PER_WAVE:
+            # A wave that keeps coming back, as under a file that grows for ever, must not hold up the rest.
+            wave = next(
+                (wave for wave in planner.stale_waves() if rounds[tuple(wave)] < ROUNDS_PER_WAVE), None
+            )
+            if wave is None:
                 return planner
             rounds[tuple(wave)] += 1
             track(wave, workers.run(wave))
+    return bring_up_to_date(Project(project.root), first, last, track)  # pipeline.toml was edited meanwhile
 
 
 def _workers(project: Project) -> AbstractContextManager[Workers]:

@@ -81,7 +81,7 @@ def _dagster(root: Path) -> "tuple[dg.Definitions, dg.DagsterInstance]":
 
     project = Project(root)
     instance = dg.DagsterInstance.from_config(str(prepare_instance(project)))
-    live_runs(instance, project)
+    live_runs(instance, project.store)
     return definitions_of(root), instance
 
 

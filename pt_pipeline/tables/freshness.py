@@ -8,13 +8,13 @@ INPUT_FRESHNESS = Table(
     period="whole",
     row="the project",
     columns=[
-        Column("newest_day", "DATE", "The newest service day that has records."),
+        Column("newest_day", "DATE", "The newest service day that has fare records."),
         Column("expected_day", "DATE", "Today, or `end_date` if that is earlier.", required=True),
     ],
     rules=[
         Rule(
             "input_is_fresh",
-            "The newest records are at most 3 days old. If no more will come, set end_date in pipeline.toml.",
+            "The newest fares are at most 3 days old. If no more will come, set end_date in pipeline.toml.",
             "expected_day - newest_day > 3",
             severity="warning",
             example="newest_day",

@@ -145,7 +145,7 @@ def test_the_sensor_rests_when_all_is_current_and_names_a_wrong_setting(built, i
 
 
 def test_a_run_without_its_lock_is_marked_failed(built, instance, monkeypatch):
-    monkeypatch.setitem(runs.SECONDS_TO_LOCK, dg.DagsterRunStatus.STARTED, 0)
+    monkeypatch.setattr(runs, "SECONDS_TO_LOCK", 0)
     project = Project(built)
     run = instance.add_run(dg.DagsterRun("build_day", status=dg.DagsterRunStatus.STARTED))
 

@@ -4,7 +4,9 @@ from datetime import date
 
 from pt_pipeline import Project
 from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.orchestration.housekeeping import read_new_files
 from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline.store.failures import Failure, record_failure
 from pt_pipeline_tests.projects import SETTINGS, days_in, land_rides, new_project, query, results, update
 
 
@@ -50,6 +52,37 @@ def test_a_changed_setting_rebuilds_only_what_depends_on_it(built):
     steps = {name.partition(".")[0] for name in update(built)}
     assert {"travel_chains", "report"} <= steps
     assert not steps & {"deliveries", "raw_afc", "stops", "calibrate"}
+
+
+def test_narrower_dates_leave_no_results_outside_them_and_lose_no_records(built):
+    before = results(built)
+    (built / "pipeline.toml").write_text(SETTINGS.replace("06-30", "05-31"))
+    assert days_in(update(built)) == set()
+    assert query(built, "select distinct month from rider_segments") == [(date(2019, 5, 1),)]
+
+    (built / "pipeline.toml").write_text(SETTINGS)
+    update(built)
+    assert results(built) == before
+
+
+def test_an_interrupted_day_outside_a_runs_months_does_not_hold_it_up(built):
+    land_rides(built, "more.csv", "05-08", "06-04")
+    project = Project(built)
+    read_new_files(project)
+    planner = Planner(project)
+    day = next(task for task in planner.tasks() if task.name == "raw_afc.2019-05-08")
+    record_failure(project.store, day.name, Failure(fingerprint=planner.fingerprint_of(day)))
+
+    ran = update(built, first=date(2019, 6, 1), stands=lambda failure: False)
+
+    assert days_in(ran) == {"2019-06-04"}
+    assert ran.count("row_ledger") == 1
+
+
+def test_arriving_gps_does_not_hide_that_fares_have_stopped(built):
+    (built / "landing/gps/fixes.csv").write_text("vehicle_id,time,lat,lon\nV1,2019-06-30 08:00,39.9,116.3\n")
+    update(built)
+    assert query(built, "select newest_day from input_freshness") == [(date(2019, 6, 3),)]
 
 
 def test_a_deleted_report_is_written_again(built):

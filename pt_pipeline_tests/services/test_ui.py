@@ -1,5 +1,6 @@
 """`pt-pipeline ui`: the real daemon and webserver, and a real browser."""
 
+import re
 import shutil
 import socket
 from contextlib import contextmanager
@@ -76,10 +77,10 @@ def test_a_backfill_launched_in_the_browser_finishes(city, tmp_path):
         page.set_default_timeout(120_000)
 
         page.goto(f"{address}/locations/pt_pipeline.definitions/jobs/build_day")
-        page.get_by_test_id("materialize-button").click()
+        page.get_by_role("button", name="Materialize all").click()
         page.get_by_role("dialog").get_by_role("textbox").first.fill("[2019-06-01...2019-06-04]")
         page.keyboard.press("Enter")
-        page.get_by_test_id("launch-button").click()
+        page.get_by_role("button", name=re.compile("^Launch")).click()
 
         def is_complete():
             return [backfill.status.value for backfill in instance.get_backfills()] == ["COMPLETED_SUCCESS"]

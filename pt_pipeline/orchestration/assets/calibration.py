@@ -23,6 +23,7 @@ from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS, ROUTE_STOPS, STOPS
     CALIBRATION_AUDIT,
     ID_MATCHES,
     reads=[RAW_AFC, RAW_GPS, STOPS, ROUTE_STOPS],
+    lineage=[STOP_VISITS, READER_CLOCKS, CALIBRATED_STAGES, CALIBRATION_AUDIT],
 )
 def calibrate(
     db: DuckDBPyConnection, day: date, calibration: CalibrationSettings

@@ -9,8 +9,10 @@ from pt_pipeline.orchestration.step import step
 from pt_pipeline.tables.freshness import INPUT_FRESHNESS
 
 
-@step(INPUT_FRESHNESS, landed=["afc", "gps"])
+@step(INPUT_FRESHNESS, landed=["afc"])
 def input_freshness(db: DuckDBPyConnection, deliveries: Deliveries, last_day: date) -> DuckDBPyRelation:
-    """The newest day that has records, beside the day that should have them."""
-    newest = max((day for day in deliveries.days() if day <= last_day), default=None)
+    """The newest day that has fare records, beside the day that should have them."""
+    newest = max(
+        (day for day in deliveries.days() if day <= last_day and deliveries.of_day("afc", day)), default=None
+    )
     return db.sql("select ? as newest_day, ? as expected_day", params=[newest, last_day])
