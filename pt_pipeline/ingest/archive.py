@@ -15,6 +15,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from pt_pipeline.database import literal
+from pt_pipeline.ingest.landing import Landed, label
 
 
 class _Record(BaseModel):
@@ -44,7 +45,10 @@ class Contents(_Record):
     """The length of its card numbers, if they all have the same."""
     operator: str | None = None
     starts: date | None = None
-    """Whose GTFS feed it is, and its first day."""
+    ends: date | None = None
+    """Whose GTFS feed it is, and its first and last days."""
+    marks: frozenset[str] = frozenset()
+    """Keyed hashes of a failed file's first rows, by which a mended copy is known."""
 
     @property
     def rows(self) -> int:
@@ -54,6 +58,8 @@ class Contents(_Record):
 class Delivery(_Record):
     number: int
     """Its place in the order of arrival."""
+    batch: int = 0
+    """Files that were found together have the same, and later ones a higher."""
     source: str
     name: str
     size: int
@@ -64,9 +70,30 @@ class Delivery(_Record):
     """A hash of the settings that it was read with."""
     day_starts_at: time
     replaces: int | None = None
-    """The delivery of the same file from before it grew."""
+    """The delivery of the same file from before it grew. That returns if this one is forgotten."""
+    is_landed: bool = True
+    """Whether its file still held these bytes when last looked at."""
+    is_mended: bool = False
+    """Whether it failed, and another file has since brought its rows."""
     is_forgotten: bool = False
     contents: Contents = Contents()
+
+    @classmethod
+    def of(cls, file: Landed, number: int, digest: str, recipe: str, day_starts_at: time) -> Self:
+        return cls(
+            number=number,
+            source=file.source,
+            name=file.name,
+            size=file.size,
+            digest=digest,
+            signature=file.signature,
+            recipe=recipe,
+            day_starts_at=day_starts_at,
+        )
+
+    @property
+    def label(self) -> str:
+        return label(self.source, self.name)
 
     @property
     def reading(self) -> str:
@@ -83,14 +110,13 @@ class Archive:
         self.folder = root / "store" / "v1" / ".received"
 
     def manifests(self) -> list[Delivery]:
-        found = []
-        for path in self.folder.glob("*.json"):
-            try:
-                found.append(Delivery.model_validate_json(path.read_bytes()))
-            except FileNotFoundError:  # another process has just replaced that delivery
-                continue
-        replaced = {delivery.replaces for delivery in found}
+        """Every delivery that no longer copy has replaced, oldest first."""
+        found = list(filter(None, map(_read_manifest, self.folder.glob("*.json"))))
+        replaced = {delivery.replaces for delivery in found if not delivery.is_forgotten}
         return sorted((one for one in found if one.number not in replaced), key=lambda one: one.number)
+
+    def version_before(self, delivery: Delivery) -> Delivery | None:
+        return _read_manifest(self._manifest(delivery.replaces)) if delivery.replaces else None
 
     def save(self, delivery: Delivery, rows: Path | None = None) -> None:
         """Write a manifest, after moving in the folder that holds the delivery's rows."""
@@ -102,15 +128,16 @@ class Archive:
         draft = self.folder / "manifest.draft"
         draft.write_text(delivery.model_dump_json(exclude_defaults=True), encoding="utf-8")
         _flush(draft)
-        draft.replace(self._manifest(delivery))
+        draft.replace(self._manifest(delivery.number))
 
     def remove(self, delivery: Delivery) -> None:
-        self._manifest(delivery).unlink()
+        self._manifest(delivery.number).unlink()
 
     def sweep(self) -> None:
-        """Delete what has been replaced or withdrawn, and what a killed process left."""
+        """Delete what was withdrawn or replaced twice over, and what a killed process left."""
         deliveries = self.manifests()
-        for path in set(self.folder.glob("*.json")) - set(map(self._manifest, deliveries)):
+        deliveries += list(filter(None, (self.version_before(one) for one in deliveries if one.is_in_force)))
+        for path in set(self.folder.glob("*.json")) - {self._manifest(one.number) for one in deliveries}:
             path.unlink()
         for folder in set(self.folder.glob("*/")) - {
             self.rows_of(one) for one in deliveries if one.is_in_force
@@ -120,8 +147,15 @@ class Archive:
     def rows_of(self, delivery: Delivery) -> Path:
         return self.folder / delivery.reading
 
-    def _manifest(self, delivery: Delivery) -> Path:
-        return self.folder / f"{delivery.number:06}.json"
+    def _manifest(self, number: int) -> Path:
+        return self.folder / f"{number:06}.json"
+
+
+def _read_manifest(path: Path) -> Delivery | None:
+    try:
+        return Delivery.model_validate_json(path.read_bytes())
+    except FileNotFoundError:  # it has been swept away, perhaps just now by another process
+        return None
 
 
 def read_rows(folders: Iterable[Path]) -> str:

@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 from filelock import FileLock
 
-from pt_pipeline.errors import UsageError
 from pt_pipeline.ingest.archive import Archive, Delivery, short_hash
 from pt_pipeline.ingest.blocks import limits_of, recipe_for
-from pt_pipeline.ingest.landing import label, landed_files, settled
+from pt_pipeline.ingest.landing import landed_files, settled
+from pt_pipeline.ingest.withdrawal import withdraw
 from pt_pipeline.settings import Settings
 
 ONE_DAY = timedelta(days=1)
@@ -49,21 +49,10 @@ class Deliveries:
             Reception(db, self.root, self.settings, self.archive).take_in(self.quiet_seconds)
 
     def forget(self, path: Path) -> list[str]:
-        """Withdraw the latest delivery of a file, and say what was done."""
+        """Withdraw a delivery, given its file or its number, and say what was done."""
         with self._changing():
-            *earlier, latest = self._deliveries_named(path)
             self._withdrawal.write_text(secrets.token_hex(8))
-            self.archive.save(latest.but(is_forgotten=True))
-        name = label(latest.source, latest.name)
-        lines = [f"Withdrew {name}: {latest.contents.rows:,} rows."]
-        if earlier:
-            lines.append(
-                f"It was delivered {len(earlier) + 1} times, and only the latest delivery was withdrawn. "
-                "Forget it again to withdraw the one before."
-            )
-        if (self.root / name).exists():
-            lines.append("The file is still there. It will not be read again until its content changes.")
-        return lines
+            return withdraw(self.archive, self.root, self.settings, path)
 
     def token(self, source: str, day: date | None = None) -> str:
         """Changes when the records of a landing folder, or those that make up one day, may have changed."""
@@ -87,8 +76,13 @@ class Deliveries:
         return [
             delivery.contents.error
             for delivery in self.listed()
-            if delivery.contents.error and (self.root / label(delivery.source, delivery.name)).exists()
+            if delivery.contents.error and delivery.is_landed and (self.root / delivery.label).exists()
         ]
+
+    def has_old_settings(self, delivery: Delivery) -> bool:
+        """Whether its block or the time zone has changed, and there is no file to read again."""
+        recipe = recipe_for(self.settings, delivery.source, delivery.name)
+        return delivery.is_in_force and not delivery.is_landed and delivery.recipe != recipe
 
     def listed(self, source: str | None = None) -> list[Delivery]:
         """The deliveries that have not been withdrawn, failed or not, oldest first."""
@@ -162,14 +156,3 @@ class Deliveries:
     def _look_afresh(self) -> None:
         vars(self).pop("_manifests", None)
         vars(self).pop("_by_day", None)
-
-    def _deliveries_named(self, path: Path) -> list[Delivery]:
-        names = {label(delivery.source, delivery.name) for delivery in self.listed()}
-        matches = {name for name in names if (self.root / name).resolve() == path.resolve()} or {
-            name for name in names if PurePosixPath(name).parts[-len(path.parts) :] == path.parts
-        }
-        if not matches:
-            raise UsageError(f"{path} is not a delivery. The `deliveries` table lists those that there are.")
-        if len(matches) > 1:
-            raise UsageError(f"{path} could be {' or '.join(sorted(matches))}. Give its path.")
-        return [delivery for delivery in self.listed() if label(delivery.source, delivery.name) in matches]

@@ -29,6 +29,8 @@ _DELIVERY = pa.schema(
         "first_day": pa.date32(),
         "last_day": pa.date32(),
         "error": pa.string(),
+        "is_landed": pa.bool_(),
+        "has_old_settings": pa.bool_(),
     }
 )
 _COUNT = pa.schema(
@@ -55,6 +57,8 @@ def list_deliveries(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyR
             "first_day": min(delivery.contents.days, default=None),
             "last_day": max(delivery.contents.days, default=None),
             "error": delivery.contents.error,
+            "is_landed": delivery.is_landed,
+            "has_old_settings": deliveries.has_old_settings(delivery),
         }
         for delivery in deliveries.listed()
     ]

@@ -1,13 +1,17 @@
 """Turning one landed file into the rows that the archive keeps of it."""
 
+import itertools
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import literal, scalar
 from pt_pipeline.errors import DataError
-from pt_pipeline.ingest.archive import Contents, read_rows
+from pt_pipeline.ingest.archive import Contents, read_rows, short_hash
 from pt_pipeline.ingest.blocks import blocks_for
 from pt_pipeline.ingest.cells import is_filled
 from pt_pipeline.ingest.formats import File, blaming_the_file
@@ -21,6 +25,7 @@ from pt_pipeline.settings import Settings
 from pt_pipeline.settings.sources import Source
 
 MAX_DAYS_MIXED = 3
+MARKED_ROWS = 100
 _NAME_THEM = " Name the right ones {block}; `pt-pipeline inspect FILE` prints a block to start from."
 # Without dictionaries, Parquet takes under half as long to write as a DuckDB table, and little more room.
 _PARQUET = "format parquet, parquet_version v2, dictionary_size_limit 0"
@@ -86,9 +91,28 @@ class Parser:
 
 def _count_rows(file: File, block: Source) -> int:
     """The data rows of a file that could not be used, as far as it can be read at all."""
-    rows = 0
+    return sum(int(is_filled(cells).to_numpy().sum()) for cells in _any_cells(file, block))
+
+
+def row_marks(landed: Landed, settings: Settings, key: str) -> frozenset[str]:
+    """Hashes of the numbers in each of the first fare records or fixes.
+
+    Mending a file's headings, codes, encoding or order of dates leaves them as they were.
+    """
+    if landed.source not in ("afc", "gps"):
+        return frozenset()
+    block = blocks_for(settings, landed.source, landed.name)[-1]
+    marks = set()
+    for cells in itertools.islice(_any_cells(File(landed.path, settings.ingest), block), 1):
+        for row in cells.drop_columns(["row", "fault"]).slice(0, MARKED_ROWS).to_pylist():
+            text = " ".join(filter(None, row.values())).replace("\0", "")
+            numbers = sorted(re.findall("[1-9][0-9]*", text))
+            if len("".join(numbers)) >= len("201956"):  # enough for a date
+                marks.add(short_hash(key, numbers))
+    return frozenset(marks)
+
+
+def _any_cells(file: File, block: Source) -> Iterator[pa.Table]:
     with suppress(DataError, IsADirectoryError), blaming_the_file():
         # Any byte is a Latin-1 character, so this finds the lines whatever the encoding is.
-        for cells in file.table(block.model_copy(update={"encoding": "latin-1"}), lambda _: 0).blocks():
-            rows += is_filled(cells).to_numpy().sum()
-    return int(rows)
+        yield from file.table(block.model_copy(update={"encoding": "latin-1"}), lambda _: 0).blocks()

@@ -15,6 +15,7 @@ from pt_pipeline.ingest.archive import Archive, Contents, Delivery, read_rows, s
 from pt_pipeline.ingest.blocks import limits_of, recipe_for
 from pt_pipeline.ingest.landing import Landed, landed_files, settled
 from pt_pipeline.ingest.tally import tally
+from pt_pipeline.ingest.whereabouts import locate_deliveries
 from pt_pipeline.riders import project_key
 from pt_pipeline.settings import Settings
 
@@ -37,60 +38,52 @@ class Reception:
         self.settings = settings
         self.archive = archive
         self.last_number = 0
+        self.batch = 0
+        self.failures: list[Delivery] = []
 
     def take_in(self, quiet_seconds: float) -> None:
         files = landed_files(self.root)
-        present = {(file.source, file.name) for file in files}
+        locate_deliveries(self.archive, files, quiet_seconds)
         history = defaultdict(list)
         for delivery in self.archive.manifests():
-            self.last_number = delivery.number
-            if delivery.is_in_force or (delivery.source, delivery.name) in present:
-                history[delivery.source, delivery.name].append(self._in_present_days(delivery))
-            else:
-                self.archive.remove(delivery)
+            self.last_number = self.batch = delivery.number
+            history[delivery.source, delivery.name].append(self._in_present_days(delivery))
         jobs: list[Job] = []
         for file in settled(files, quiet_seconds):
             with suppress(FileNotFoundError):  # it was cleared away just now
                 jobs += self._plan(file, history[file.source, file.name])
         if jobs:
+            self.failures = [one for one in self.archive.manifests() if one.contents.error]
             self._do(jobs)
 
     def _plan(self, file: Landed, history: list[Delivery]) -> Iterator[Job]:
         """The reading, if any, that would bring a file's deliveries up to date with it."""
-        latest = history[-1] if history and self._is_up_to_date(history[-1]) else None
-        if latest and latest.signature == file.signature:
+        held = [known for known in history if known.is_landed]
+        if held and self._is_up_to_date(held[-1]):
             return
-        earlier = next((known for known in reversed(history) if known.is_in_force), None)
-        prefix, digest = file.digests(earlier.size if earlier else 0)
-        if latest and latest.digest == digest:
-            self.archive.save(latest.but(signature=file.signature))
-            return
-
-        for known in history:
+        for known in held:
             if not known.is_in_force:
                 self.archive.remove(known)
+        same = next((known for known in held if known.is_in_force), None)
+        if same and self._is_up_to_date(same):
+            return
+
+        in_force = [known for known in history if known.is_in_force]
+        prefix, digest = file.digests(in_force[-1].size if in_force else 0)
         self.last_number += 1
-        new = Delivery(
-            number=self.last_number,
-            source=file.source,
-            name=file.name,
-            size=file.size,
-            digest=digest,
-            signature=file.signature,
-            recipe=recipe_for(self.settings, file.source, file.name),
-            day_starts_at=self.settings.day_starts_at,
-        )
-        failed = new.but(recipe=self._failing(new.recipe))
-        if earlier is None or earlier.digest != prefix:
-            yield Job(file, new, failed)
-        elif earlier.digest != digest:  # it has grown
-            yield Job(file, new.but(replaces=earlier.number), failed)
-        elif not self._is_up_to_date(earlier):  # other settings do not make the same bytes newer
-            yield Job(file, new.but(number=earlier.number), failed)
+        recipe = recipe_for(self.settings, file.source, file.name)
+        new = Delivery.of(file, self.last_number, digest, recipe, self.settings.day_starts_at)
+        new = new.but(batch=self.batch)
+        failed = new.but(recipe=self._failing(recipe))
+        if same:  # other settings do not make the same bytes newer
+            yield Job(file, new.but(number=same.number, batch=same.batch, replaces=same.replaces), failed)
+        else:
+            replaced = (known.number for known in reversed(in_force) if known.digest in (prefix, digest))
+            yield Job(file, new.but(replaces=next(replaced, None)), failed)
 
     def _do(self, jobs: list[Job]) -> None:
         """Read several files at once, as planning a query or unpacking keeps only one core busy."""
-        from pt_pipeline.ingest.parsing import Parser
+        from pt_pipeline.ingest.parsing import Parser, row_marks
 
         key, parsers = project_key(self.root), {}
         [(spill, threads)] = self.db.sql(
@@ -103,6 +96,8 @@ class Reception:
             rows.mkdir()
             with suppress(FileNotFoundError):
                 contents = parsers[thread].parse(job.file, job.delivery.number, rows)
+                if contents.error or self.failures:
+                    contents.marks = row_marks(job.file, self.settings, key)
                 # One that is still being written will be read when that is done.
                 return None if job.file.has_changed() else contents
             return None
@@ -123,11 +118,21 @@ class Reception:
 
     def _record(self, job: Job, contents: Contents, rows: Path) -> None:
         if contents.error is None:
-            self.archive.save(job.delivery.but(contents=contents), rows)
+            self.archive.save(job.delivery.but(contents=contents.but(marks=frozenset())), rows)
         elif job.delivery.number == job.failed.number:
             self.archive.save(job.failed.but(contents=contents))
         else:  # the earlier reading of these bytes stays in force, and accounts for their rows
             self.archive.save(job.failed.but(contents=Contents(error=contents.error)))
+        self._settle_failures(job.file, contents)
+
+    def _settle_failures(self, file: Landed, contents: Contents) -> None:
+        """Those that this file sends again are accounted for by it, as soon as their own files have gone."""
+        for failed in [one for one in self.failures if _is_sent_again(one, file, contents)]:
+            if not failed.is_landed:
+                self.archive.remove(failed)
+                self.failures.remove(failed)
+            elif contents.error is None:
+                self.archive.save(failed.but(is_mended=True))
 
     def _is_up_to_date(self, delivery: Delivery) -> bool:
         """Whether reading the same bytes again would change nothing."""
@@ -148,3 +153,11 @@ class Reception:
             delivery = delivery.but(day_starts_at=day_starts_at, contents=delivery.contents.but(days=days))
             self.archive.save(delivery)
         return delivery
+
+
+def _is_sent_again(failed: Delivery, file: Landed, contents: Contents) -> bool:
+    """Whether a file is a mended or longer copy of one that failed, and not just the next night's export."""
+    if failed.source != file.source:
+        return False
+    marks = failed.contents.marks
+    return bool(marks & contents.marks) if marks else failed.name == file.name

@@ -28,6 +28,7 @@ VALIDITY = [
     Column("valid_from", "DATE", "First day of this edition of the network; empty for the earliest."),
     Column("valid_to", "DATE", "Its last day; empty for the latest."),
 ]
+_FILE_AND_NUMBER = "source || '/' || file || ' (delivery ' || delivery || ')'"
 
 DELIVERIES = Table(
     "deliveries",
@@ -44,15 +45,33 @@ DELIVERIES = Table(
         count("days", "Service days on which it has records."),
         *FILE_DAYS,
         Column("error", "VARCHAR", "Why the file could not be used, if so."),
+        Column("is_landed", "BOOLEAN", "Whether the file is still there, unchanged."),
+        Column("has_old_settings", "BOOLEAN", "Its block or the time zone changed after the file had gone."),
     ],
     rules=[
         Rule(
             "files_are_readable",
             "Every landed file can be used. `pt-pipeline inspect FILE` shows why one cannot.",
-            "error is not null",
+            "error is not null and is_landed",
             severity="warning",
             example="source || '/' || file",
-        )
+        ),
+        Rule(
+            "failed_files_were_sent_again",
+            "No file that failed was overwritten or removed with its rows unread. Land a mended copy, or "
+            "give the delivery's number to `pt-pipeline forget`.",
+            "error is not null and not is_landed",
+            severity="warning",
+            example=_FILE_AND_NUMBER,
+        ),
+        Rule(
+            "read_with_present_settings",
+            "Deliveries were read with today's blocks and time zone. One whose file has gone keeps its old "
+            "reading: if that was wrong, land the file again, or give its number to `pt-pipeline forget`.",
+            "has_old_settings",
+            severity="warning",
+            example=_FILE_AND_NUMBER,
+        ),
     ],
     figures={"data rows": "sum(rows)", "failed files": "count(error)"},
 )

@@ -104,20 +104,11 @@ def test_a_new_start_of_day_applies_to_files_that_are_gone(agency):
     assert agency.rows("select service_date from raw_afc") == [(date(2019, 5, 5),)]
 
 
-def test_a_failed_file_that_is_fixed_or_removed_no_longer_counts(agency):
-    agency.land("afc/a.csv", "nonsense")
-    other = agency.land("afc/b.csv", "nonsense")
-    assert len(agency.receive().failures()) == 2
-    agency.land("afc/a.csv", FIRST)
-    other.unlink()
-    assert [(one.name, one.contents.error) for one in agency.receive().listed()] == [("a.csv", None)]
-
-
 def test_forgetting_withdraws_the_latest_delivery_until_the_file_changes(agency):
     agency.land("afc/export.csv", FIRST)
     agency.receive()
     path = agency.land("afc/export.csv", SECOND)
-    assert "delivered 2 times" in agency.receive().forget(path)[1]
+    assert "`pt-pipeline forget 1`" in agency.receive().forget(path)[1]
     path.touch()
     assert agency.receive().days() == {MONDAY}
     agency.land("afc/export.csv", SECOND + ride(2, "C 10:00", day=TUESDAY))

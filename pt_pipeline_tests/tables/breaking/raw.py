@@ -4,8 +4,10 @@ MADRID = {STOPS: [{"stop_id": "A", "lat": 40.4, "lon": -3.7}]}
 
 CASES = {
     "deliveries.files_are_readable": {
-        DELIVERIES: [{"source": "afc", "file": "a.csv", "error": "it is empty."}]
+        DELIVERIES: [{"source": "afc", "file": "a.csv", "error": "it is empty.", "is_landed": True}]
     },
+    "deliveries.failed_files_were_sent_again": {DELIVERIES: [{"error": "it is empty.", "is_landed": False}]},
+    "deliveries.read_with_present_settings": {DELIVERIES: [{"has_old_settings": True}]},
     "raw_afc.has_a_time": {RAW_AFC: [{"board_stop": "A"}]},
     "raw_gps.lat_and_lon_not_swapped": {RAW_GPS: [{"lat": -3.7, "lon": 40.4}], **MADRID},
     "raw_gps.fixes_near_the_stops": {RAW_GPS: [{"vehicle_id": "1", "lat": 48.9, "lon": 2.3}], **MADRID},
