@@ -9,8 +9,9 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import connect
+from pt_pipeline.errors import UsageError
 from pt_pipeline.periods import last_day_of, month_of
-from pt_pipeline.riders import define_rider_id, project_key
+from pt_pipeline.riders import project_key
 from pt_pipeline.settings import load_settings
 from pt_pipeline.store.partitions import Store
 from pt_pipeline.store.views import select_overlapping, select_partitions
@@ -41,16 +42,20 @@ class Project:
         return db
 
     def rider_ids(self, cards: Iterable[str]) -> list[int]:
-        """The `rider_id` of each card number, in order."""
+        """The `rider_id` of each card number, in order. Numbers are cleaned as those of fare files are."""
+        from pt_pipeline.ingest.cards import rider_ids
+
         numbers = list(cards)
         if isinstance(cards, str) or not all(isinstance(number, str) for number in numbers):
             raise TypeError('Give card numbers as a list of text, such as ["0012345678"].')
         with connect() as db:
-            define_rider_id(db, project_key(self.root))
-            [(ids,)] = db.execute(
-                "select [rider_id_of(trim(card)) for card in ?::varchar[]]", [numbers]
-            ).fetchall()
-        return list(ids)
+            ids = rider_ids(db, project_key(self.root), numbers)
+        if None in ids:
+            raise UsageError(
+                f"The card number in place {ids.index(None) + 1} is empty, or a spreadsheet has rounded it. "
+                "Give all of its digits."
+            )
+        return [rider for rider in ids if rider is not None]
 
     def _select_month(self, table: Table, month: date) -> str:
         if table.period != "whole":

@@ -31,6 +31,7 @@ def prepare(db: DuckDBPyConnection, timezone: str, key: str) -> None:
     """Give a connection what reading needs."""
     define_rider_id(db, key)
     db.execute("set timezone = ?", [timezone])
+    run_sql(db, Path(__file__).with_name("ids.sql"))
     macros = Path(__file__).with_name("values.sql")
     run_sql(db, macros, card_shapes=_NO_SHAPE, date_order=YEAR_FIRST)
 

@@ -1,16 +1,6 @@
 -- Macros that turn cells into values. Each gives null for what it cannot read. Usual spellings come first,
 -- because a branch is evaluated only for the rows that reach it.
 
-create or replace temp macro read_id(cell) as case
-    when suffix(cell, '.0') then regexp_replace(cell, '^([0-9]+)\.0$', '\1')  -- from a column of floats
-    when prefix(cell, '="') or prefix(cell, '''')  -- guarded from a spreadsheet
-        then regexp_replace(cell, '^(?:="(.*)"|''([0-9]+))$', '\1\2')
-    -- A spreadsheet has rounded 1.23457E+17, and many cards would share it.
-    when contains(cell, '+') then if(regexp_full_match(cell, '[0-9]([.,][0-9]+)?[eE]\+[0-9]+'), null, cell)
-    when contains(cell, chr(160)) then replace(cell, chr(160), ' ')
-    else cell
-end;
-
 -- Where a number has both a comma and a point, the first groups thousands. A lone comma is a decimal one.
 create or replace temp macro read_number(cell) as coalesce(
     try_cast(cell as double),

@@ -8,9 +8,9 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import identifier, literal, scalar
 from pt_pipeline.errors import UsageError
+from pt_pipeline.ingest.cards import rider_ids
 from pt_pipeline.report.card_list import may_have_heading, read_cards
 from pt_pipeline.report.output import draft_of, format_of
-from pt_pipeline.riders import define_rider_id
 from pt_pipeline.tables.results import COMMUTER_FLOWS
 from pt_pipeline.tables.schema import RIDER_ID, Table
 
@@ -46,14 +46,15 @@ def _rows_of_cards(db: DuckDBPyConnection, table: Table, path: Path, key: str) -
     if RIDER_ID not in table.columns:
         raise UsageError(f"{table.name} has no rows by rider. Leave out --cards, or export rider_segments.")
     cards = read_cards(path)
-    define_rider_id(db, key)
-    db.register("listed_cards", pa.table({"card_id": cards, "list_position": range(len(cards))}))
+    ids = pa.array(rider_ids(db, key, cards), pa.uint64())
+    db.register(
+        "listed_cards", pa.table({"card_id": cards, "listed_id": ids, "list_position": range(len(cards))})
+    )
     db.execute(f"""
         create or replace temp table card_rows as
-        with listed as (select *, rider_id_of(card_id) as listed_id from listed_cards),
-        found as (from {table.name} where rider_id in (select listed_id from listed))
+        with found as (from {table.name} where rider_id in (select listed_id from listed_cards))
         select list_position, card_id, rider_id is not null as is_found, found.*
-        from listed left join found on rider_id = listed_id
+        from listed_cards left join found on rider_id = listed_id
     """)
     if not scalar(db, "select bool_or(is_found) from card_rows"):
         raise UsageError(

@@ -1,0 +1,11 @@
+from pt_pipeline.ingest.cards import rider_ids
+from pt_pipeline.riders import project_key
+
+
+def test_a_card_has_the_id_that_a_fare_file_gives_it(agency, db):
+    cards = ["ab12", "00123.0", "'0077", '="0088"', " 99\xa0", "0012\xa03456", "NULL", "1.2E+17"]
+    rows = "".join('"{}",2019-05-06 08:00\n'.format(card.replace('"', '""')) for card in cards)
+    landed = agency.read("afc/a.csv", "card_id,board_time\n" + rows, "rider_id")
+    assert rider_ids(db, project_key(agency.root), cards) == landed
+    assert landed[1] == agency.rider_id("00123")
+    assert landed[-2:] == [None, None]
