@@ -26,6 +26,8 @@ class Cells:
     def __init__(self, mapping: Mapping) -> None:
         self._table = mapping.table
         self._used = mapping.used
+        verbatim = [mapping.positions.get(field) for field in mapping.layout.verbatim]
+        self._no_value = {at: pa.array([""] if at in verbatim else NO_VALUE) for at in self._used}
         columns = [(f"c{position}", pa.string()) for position in self._used]
         self._schema = pa.schema([*columns, ("row", pa.int64()), ("fault", pa.string())])
         opening = list(itertools.islice(self._blocks(), 2))
@@ -62,7 +64,10 @@ class Cells:
 
     def _blocks(self) -> Iterator[pa.Table]:
         for block in self._table.blocks():
-            columns = [pa.chunked_array(map(_tidy, block[at].chunks), pa.string()) for at in self._used]
+            columns = [
+                pa.chunked_array([_tidy(cells, no_value) for cells in block[at].chunks], pa.string())
+                for at, no_value in self._no_value.items()
+            ]
             used = pa.Table.from_arrays([*columns, block["row"], block["fault"]], schema=self._schema)
             if all(column.null_count for column in columns):
                 used = used.filter(is_filled(block))
@@ -76,10 +81,10 @@ def is_filled(block: pa.Table) -> pa.ChunkedArray:
     return functools.reduce(pc.or_, (pc.fill_null(pc.not_equal(text, ""), False) for text in texts))
 
 
-def _tidy(cells: pa.StringArray) -> pa.StringArray:
+def _tidy(cells: pa.StringArray, no_value: pa.StringArray) -> pa.StringArray:
     if _may_be_padded(cells):
         cells = pc.utf8_trim(cells, PADDING)
-    is_empty = pc.is_in(cells, pa.array(NO_VALUE))
+    is_empty = pc.is_in(cells, no_value)
     return pc.if_else(is_empty, None, cells) if is_empty.true_count else cells
 
 

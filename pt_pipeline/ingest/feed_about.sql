@@ -1,4 +1,4 @@
--- Whose feed it is, and its first day.
+-- Whose feed it is, and its first and last days.
 select
     (select string_agg(distinct lower(agency_name), ', ' order by lower(agency_name)) from gtfs_agency),
     coalesce(
@@ -6,5 +6,12 @@ select
         least(
             (select min(start_date) from gtfs_calendar),
             (select min(date) from gtfs_calendar_dates where exception_type = '1')
+        )
+    ),
+    coalesce(
+        (select max(feed_end_date) from gtfs_feed_info),
+        greatest(
+            (select max(end_date) from gtfs_calendar),
+            (select max(date) from gtfs_calendar_dates where exception_type = '1')
         )
     )

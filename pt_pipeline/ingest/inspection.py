@@ -87,7 +87,7 @@ class Inspector:
             self.db.execute(f"create table records as {query}")
         self._say(f"{self.name} is read as {layout.name}, with times in {self.settings.timezone}.", "bold")
         self._show_first_rows()
-        if absent := [field for field in layout.fields if not mapping.has(field)]:
+        if absent := [field for field in mapping.settable if not mapping.has(field)]:
             self._say(f"Fields that it does not have: {', '.join(absent)}")
         if unused := [position for position in mapping.unused if position not in mapping.used]:
             names = shown_names(mapping.table.columns)

@@ -17,6 +17,9 @@ from pt_pipeline.settings.sources import (
 
 FieldType = Literal["id", "text", "time", "date", "lat", "lon", "amount", "code"]
 
+TIDES_TRIP_FIELDS = ("trip_id_performed", "trip_id_scheduled", "pattern_id")
+"""Any of these shows that a tap was made on board. They are not kept."""
+
 _TYPES_BY_ENDING: dict[str, FieldType] = {
     "time": "time",
     "date": "date",
@@ -25,6 +28,7 @@ _TYPES_BY_ENDING: dict[str, FieldType] = {
     "weight": "amount",
     "sequence": "amount",
     "name": "text",
+    **dict.fromkeys(TIDES_TRIP_FIELDS, "text"),
     "mode": "code",
     "card_type": "code",
     "event": "code",
@@ -47,7 +51,22 @@ ALIASES = {
 # Codes that need no value map, in lower case. Those of TIDES are among them.
 SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
     "mode": {"metro": ("subway", "underground"), "rail": ("train",)},
-    "card_type": {"student": ("youth", "child"), "other": ("other reduced",)},
+    "card_type": {
+        "adult": (
+            "regular",
+            "full",
+            "full fare",
+            "standard",
+            "general",
+            "normal",
+            "adult fare",
+            "regular fare",
+        ),
+        "student": ("youth", "child"),
+        "senior": ("elderly", "senior citizen"),
+        "staff": ("employee",),
+        "other": ("other reduced",),
+    },
     "event": {
         "on": ("in", "enter", "entry", "board", "tap on", "tap in", "transfer entrance"),
         "off": ("out", "exit", "alight", "tap off", "tap out", "transfer exit"),
@@ -78,6 +97,8 @@ class Layout:
     """The columns that are kept. By default, the fields."""
     is_daily: bool = False
     """Whether records have a `time`, by which they are cut into service days."""
+    verbatim: tuple[str, ...] = ()
+    """The ids that a program wrote, in which `NA` and `1E+5` mean just that."""
 
 
 def _position(prefix: str = "", source: str = "", condition: str = "true") -> dict[str, str]:
@@ -135,16 +156,17 @@ RIDES = Layout(
 )
 
 _IS_ON, _IS_OFF = "event is distinct from 'off'", "event = 'off'"
+_ON_BOARD = ", ".join(["vehicle_id", "route_id", *TIDES_TRIP_FIELDS])
 TAPS = Layout(
     "taps",
-    TAP_FIELDS,
+    TAP_FIELDS + TIDES_TRIP_FIELDS,
     needs=(("card_id",), ("time",)),
     faults=_missing("card_id", "time"),
     record={
         "time": "time",
         **_fare_record(
-            # Taps in and out that name no vehicle or route were made at gates.
-            mode="if(event is not null and vehicle_id is null and route_id is null, 'metro', 'bus')",
+            # Taps in and out that name no vehicle, route or trip were made at gates.
+            mode=f"if(event is not null and coalesce({_ON_BOARD}) is null, 'metro', 'bus')",
             ends={
                 "board_time": f"if({_IS_ON}, time, null)",
                 "board_stop": f"if({_IS_ON}, stop_id, null)",

@@ -85,6 +85,11 @@ class Mapping:
         return [name for name in names if self.table.columns.count(name) > 1]
 
     @property
+    def settable(self) -> list[str]:
+        """The layout's fields that a block can map."""
+        return [field for field in self.layout.fields if field in self.block.fields]
+
+    @property
     def time_format(self) -> str | None:
         return self.block.time_format if isinstance(self.block, TimedSource) else None
 

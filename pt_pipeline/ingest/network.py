@@ -1,6 +1,7 @@
 """The network over time: which feeds and lists are in force when, and their stops and routes merged."""
 
 from datetime import date, timedelta
+from itertools import product
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -13,11 +14,12 @@ from pt_pipeline.ingest.records import bind
 SQL = Path(__file__).parent
 _STOP = "stop_id varchar, name varchar, lat double, lon double, parent_station varchar, zone varchar"
 _ROUTE = "route_id varchar, route_name varchar, direction varchar"
-# The share of the smaller of two feeds' ids that the other has too.
+# The share of the smaller of two feeds' stop ids that the other has too.
 _SHARED = """
     select count_if(in_one and in_other) / greatest(least(count_if(in_one), count_if(in_other)), 1)
     from (
-        select bool_or(delivery = $1) as in_one, bool_or(delivery = $2) as in_other from {view} group by {key}
+        select bool_or(delivery = $1) as in_one, bool_or(delivery = $2) as in_other
+        from feed_stops group by stop_id
     )
 """
 
@@ -46,31 +48,55 @@ def judge_network(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
     bind(db, "listed_route_stops", deliveries, route_lists, f"{_ROUTE}, sequence double, stop_id varchar")
     run_sql(db, SQL / "judged_network.sql")
 
-    db.execute(
-        "create or replace temp table editions (valid_from date, valid_to date, delivery int, rank int)"
-    )
-    editions = _editions(db, feeds)
+    db.execute("""
+        create or replace temp table editions
+            (valid_from date, valid_to date, delivery int, rank int, is_corrected boolean)
+    """)
+    lines = _lines(db, feeds)
+    editions = _editions([[feed for feed in line if not _is_corrected(feed, line)] for line in lines])
     for (first, in_force), following in zip(editions.items(), [*list(editions)[1:], None], strict=True):
         last = following - timedelta(days=1) if following else None
+        corrected = [
+            feed
+            for line, current in product(lines, in_force)
+            for feed in line
+            if current in line and _is_corrected(feed, [current])
+        ]
         # Where two have the same stop, the later in this list is believed.
-        numbers = [delivery.number for delivery in in_force + stop_lists + route_lists]
+        numbers = [delivery.number for delivery in corrected + in_force + stop_lists + route_lists]
         db.execute(
-            "insert into editions select $1, $2, unnest($3::int[]), generate_subscripts($3::int[], 1)",
-            [first, last, numbers],
+            "insert into editions select $1, $2, delivery, rank, rank <= $4 "
+            "from (select unnest($3::int[]) as delivery, generate_subscripts($3::int[], 1) as rank)",
+            [first, last, numbers, len(corrected)],
         )
 
 
-def _editions(db: DuckDBPyConnection, feeds: list[Delivery]) -> dict[date | None, list[Delivery]]:
-    """The feeds in force from each date on. An operator's first feed also stands for the days before it."""
+def _lines(db: DuckDBPyConnection, feeds: list[Delivery]) -> list[list[Delivery]]:
+    """The feeds of each network, in order of their first days."""
     lines: list[list[Delivery]] = []
     for feed in sorted(feeds, key=lambda feed: (_start(feed), feed.number)):
-        line = next((line for line in lines if _succeeds(db, feed, line[-1])), None)
-        if line is None:
-            lines.append([feed])
-        elif _start(line[-1]) == _start(feed):  # a correction
-            line[-1] = feed
-        else:
+        if line := next((line for line in lines if _succeeds(db, feed, line[-1])), None):
             line.append(feed)
+        else:
+            lines.append([feed])
+    return lines
+
+
+def _is_corrected(feed: Delivery, others: list[Delivery]) -> bool:
+    """Whether a later delivery starts on the same day, or starts earlier and covers all of its days.
+
+    Of feeds that landed together and end on one day, nothing says that the earlier starter is the newer.
+    """
+    return any(
+        _start(other) == _start(feed)
+        or (_start(other) < _start(feed) and (_end(other), other.batch) > (_end(feed), feed.batch))
+        for other in others
+        if other.number > feed.number
+    )
+
+
+def _editions(lines: list[list[Delivery]]) -> dict[date | None, list[Delivery]]:
+    """The feeds in force from each date on. An operator's first feed also stands for the days before it."""
 
     def in_force(day: date) -> list[Delivery]:
         current = [next((feed for feed in reversed(line) if _start(feed) <= day), line[0]) for line in lines]
@@ -78,7 +104,7 @@ def _editions(db: DuckDBPyConnection, feeds: list[Delivery]) -> dict[date | None
             current, key=lambda feed: (_start(feed) <= max(day, earliest), _start(feed), feed.number)
         )
 
-    earliest = min(map(_start, feeds), default=date.min)
+    earliest = min((_start(line[0]) for line in lines), default=date.min)
     changes = sorted({_start(feed) for line in lines for feed in line[1:]})
     return {None: in_force(date.min)} | {day: in_force(day) for day in changes}
 
@@ -87,12 +113,13 @@ def _start(feed: Delivery) -> date:
     return feed.contents.starts or date.min
 
 
+def _end(feed: Delivery) -> date:
+    return feed.contents.ends or date.max
+
+
 def _succeeds(db: DuckDBPyConnection, feed: Delivery, earlier: Delivery) -> bool:
     """Whether two feeds are editions of one network. An operator may publish its buses and trains apart."""
-    if feed.contents.operator != earlier.contents.operator:
-        return False
-    shares = (
-        scalar(db, _SHARED.format(view=view, key=key), feed.number, earlier.number)
-        for view, key in [("feed_stops", "stop_id"), ("feed_patterns", "route_id")]
+    return (
+        feed.contents.operator == earlier.contents.operator
+        and (scalar(db, _SHARED, feed.number, earlier.number) or 0) >= 0.5
     )
-    return any(share and share >= 0.5 for share in shares)

@@ -98,6 +98,8 @@ def _present(mapping: Mapping) -> list[str]:
 def _value(mapping: Mapping, field: str) -> str:
     """A field's value, before its time zone and range are looked at."""
     spec, type_, cell = mapping.spec(field), type_of(field), f"{field}_cell"
+    if field in mapping.layout.verbatim:
+        return cell
     if spec.values:
         cell = _decoded(f"coalesce(read_id({cell}), '')", spec.values)
     elif type_ == "code":

@@ -11,7 +11,7 @@ with listed_patterns as (
 patterns as (
     from listed_patterns
     union all by name
-    from feed_patterns anti join listed_patterns using (route_id)
+    select *, delivery as feed from feed_patterns anti join listed_patterns using (route_id)
 ),
 
 numbered as (
@@ -19,13 +19,16 @@ numbered as (
         valid_from, valid_to, route_id, min(route_name) as route_name, direction, stop_ids,
         row_number() over (
             partition by valid_from, route_id order by direction, len(stop_ids) desc, stop_ids
-        ) as pattern
+        ) as pattern,
+        min(min(feed)) over same_id < max(max(feed)) over same_id as is_ambiguous
     from patterns join editions using (delivery)
+    where not is_corrected
     group by valid_from, valid_to, route_id, direction, stop_ids
+    window same_id as (partition by valid_from, route_id)
 )
 
 select
     route_id, route_name, direction, pattern,
     generate_subscripts(stop_ids, 1) as sequence, unnest(stop_ids) as stop_id,
-    valid_from, valid_to
+    is_ambiguous is true as is_ambiguous, valid_from, valid_to
 from numbered

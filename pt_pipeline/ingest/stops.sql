@@ -1,6 +1,9 @@
 -- Every stop of each edition of the network.
 with candidates as (
-    select * from judged_stops join editions using (delivery) where outcome is null
+    select * from judged_stops join editions using (delivery)
+    where outcome is null
+    -- A corrected feed still places the stops that its correction dropped, which past rides may name.
+    qualify not is_corrected or rank = max(rank) over (partition by valid_from, stop_id)
 ),
 
 -- Two operators may each have a stop 1. A stop list, whose scope is 0, overrules them both.

@@ -83,7 +83,7 @@ class Suggestion:
         if shown_names(mapping.table.columns) != [column[:40] for column in mapping.table.columns[:50]]:
             names = [f"column_{position + 1}" for position in range(len(mapping.table.columns))]
             return "\n".join([*lines, f"header = {_toml(names)}   # the file has none: name its columns"])
-        columns = filter(None, map(self._column_line, mapping.layout.fields))
+        columns = filter(None, map(self._column_line, mapping.settable))
         return "\n".join([*lines, "", f"[{block.heading.strip('[]')}.columns]", *columns])
 
     def _column_line(self, field: str) -> str | None:

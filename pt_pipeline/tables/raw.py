@@ -103,6 +103,14 @@ RAW_AFC = Table(
     ],
     rules=[
         Rule("has_a_time", "Every record has a time.", "board_time is null and alight_time is null"),
+        Rule(
+            "card_types_are_known",
+            "Most records have a card type other than `other`, which is not counted among adults. Give "
+            "card_type a value map in the [[afc]] block of pipeline.toml.",
+            "card_type = 'other'",
+            severity="warning",
+            tolerance=0.5,
+        ),
     ],
     figures={
         "rides": "count(*) filter (not is_paired_exit)",
@@ -220,16 +228,25 @@ ROUTE_STOPS = Table(
         Column("pattern", "INTEGER", "One order of stops: a direction, branch or short turn.", required=True),
         Column("sequence", "INTEGER", "The stop's place in the pattern, from 1.", required=True, low=1),
         Column("stop_id", "VARCHAR", "The stop.", required=True),
+        Column("is_ambiguous", "BOOLEAN", "Feeds that are in force together both have this route id."),
         *VALIDITY,
     ],
     rules=[
+        Rule(
+            "ids_name_one_route",
+            "No two feeds use one route id. Such a route has the patterns of both, so a ride on one may be "
+            "placed at the other's stops. Change the id in one feed and its fares, or forget an old feed.",
+            "is_ambiguous",
+            severity="warning",
+            example="route_id",
+        ),
         Rule(
             "stops_are_listed",
             "The stops of routes are in the stop list. Check that both files use the same stop ids.",
             "stop_id not in (select stop_id from stops)",
             severity="warning",
             example="stop_id",
-        )
+        ),
     ],
     figures={"routes": "count(distinct route_id)", "patterns": "count(distinct (route_id, pattern))"},
 )

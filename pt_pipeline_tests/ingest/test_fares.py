@@ -224,3 +224,15 @@ def chains_of(agency):
         keep(db, CALIBRATED_STAGES, calibrate_day(db, DAY, agency.settings.calibration).calibrated_stages)
         chains, _ = link_stages(db, agency.settings.chains)
         return sorted(chains.fetchall(), key=repr)
+
+
+def test_a_tides_tap_on_a_trip_was_made_on_board_and_a_full_fare_is_an_adults(agency):
+    header = "token_id,event_timestamp,fare_action,trip_id_performed,pattern_id,rider_category\n"
+    ends = ["t1,,Regular", ",p1,Full fare", ",,Standard", ",,Veteran"]
+    rows = "".join(f"1,2019-05-06 08:00,Enter,{end}\n" for end in ends)
+    assert agency.read("afc/fare_transactions.csv", header + rows, "mode, card_type") == [
+        ("bus", "adult"),
+        ("bus", "adult"),
+        ("metro", "adult"),
+        ("metro", "other"),
+    ]

@@ -1,15 +1,17 @@
 from datetime import date
 
+import pytest
+
 from pt_pipeline.orchestration.assets import raw
 from pt_pipeline_tests.ingest.agency import zipped
 
 
-def feed(trips, start="20190101", agency="City Bus", lat=1):
+def feed(trips, start="20190101", agency="City Bus", lat=1, end="20991231"):
     """A feed whose trips are given as {(route, direction, trip): stops}."""
     stops = sorted({stop for calls in trips.values() for stop in calls})
     return {
         "agency.txt": f"agency_name\n{agency}\n",
-        "calendar.txt": f"service_id,start_date,end_date\nall,{start},20991231\n",
+        "calendar.txt": f"service_id,start_date,end_date\nall,{start},{end}\n",
         "calendar_dates.txt": "",
         "routes.txt": "route_id,route_short_name\n"
         + "".join({f"{route},No {route}\n" for route, _, _ in trips}),
@@ -76,11 +78,51 @@ def test_an_id_that_two_operators_use_for_different_stops_gets_neither_position(
     assert stops == [("A", 1, False), ("B", None, True), ("C", 9, False)]
 
 
-def test_a_feed_with_the_same_start_is_a_correction(agency):
-    agency.land("network/feed.zip", zipped(feed({("7", "0", "a"): "ABC"})))
+@pytest.mark.parametrize("start", ["20190101", "20190301"])
+def test_a_feed_that_covers_an_older_one_corrects_it_and_its_dropped_stops_stay(agency, start):
+    agency.land("network/feed.zip", zipped(feed({("7", "0", "a"): "ABC"}, start, lat=9)))
     agency.receive()
     agency.land("network/feed.zip", zipped(feed({("7", "0", "a"): "ABD"})))
-    assert editions(agency) == [(None, None, "ABD")]
+    assert editions(agency) == [(None, None, "ABCD")]
+    assert agency.rows("select lat from stops order by stop_id") == [(1,), (1,), (9,), (1,)]
+    assert patterns(agency) == [("7", "0", 1, "ABD")]
+
+
+def test_a_past_feed_that_lands_late_stands_only_for_the_past(agency):
+    agency.land("network/june.zip", zipped(feed({("7", "0", "a"): "ABD"}, start="20190601")))
+    agency.receive()
+    agency.land("network/may.zip", zipped(feed({("7", "0", "a"): "ABC"}, end="20190630")))
+    assert editions(agency) == [(None, date(2019, 5, 31), "ABC"), (date(2019, 6, 1), None, "ABD")]
+
+
+@pytest.mark.parametrize("operator", ["City Bus", "Rail"])
+def test_feeds_that_share_only_a_route_id_are_both_kept_and_the_id_is_flagged(agency, operator):
+    agency.land("network/bus.zip", zipped(feed({("1", "0", "a"): "AB", ("2", "0", "b"): "CD"})))
+    agency.land("network/rail.zip", zipped(feed({("1", "0", "a"): "XY"}, "20190301", operator)))
+    assert editions(agency) == [(None, None, "ABCDXY")]
+    assert patterns(agency) == [("1", "0", 1, "AB"), ("1", "0", 2, "XY"), ("2", "0", 1, "CD")]
+    assert agency.rows("select distinct route_id from route_stops where is_ambiguous") == [("1",)]
+
+
+@pytest.mark.parametrize(
+    ("columns", "calls", "found"),
+    [(",stop_id", "a,1,,A\na,2,,B\n", [("7", "0", 1, "AB")]), ("", "", [])],
+)
+def test_calls_at_areas_are_no_fault(agency, columns, calls, found):
+    areas = "".join(f"a,{place},zone{columns[:1]}\n" for place in range(3, 33))
+    stop_times = f"trip_id,stop_sequence,location_id{columns}\n{calls}{areas}"
+    agency.land("network/feed.zip", zipped(feed({("7", "0", "a"): "AB"}) | {"stop_times.txt": stop_times}))
+    assert patterns(agency) == found
+    assert agency.build(raw.row_ledger).ledger()["not_a_stop"] == 30
+
+
+def test_a_feeds_ids_are_its_own_unless_fare_records_would_spell_them_otherwise(agency):
+    stops = ["NA", "1.0", "1", "1E+5", "41.0"]
+    agency.land("network/feed.zip", zipped(feed({("NA", "0", "NULL"): stops})))
+    agency.build(raw.stops, raw.route_stops)
+    assert agency.rows(
+        "select route_id, stop_id from route_stops join stops using (stop_id) order by sequence"
+    ) == [("NA", stop) for stop in ["NA", "1.0", "1", "1E+5", "41"]]
 
 
 def test_a_fault_in_a_feed_names_its_table(agency):

@@ -9,6 +9,8 @@ CASES = {
     "deliveries.failed_files_were_sent_again": {DELIVERIES: [{"error": "it is empty.", "is_landed": False}]},
     "deliveries.read_with_present_settings": {DELIVERIES: [{"has_old_settings": True}]},
     "raw_afc.has_a_time": {RAW_AFC: [{"board_stop": "A"}]},
+    "raw_afc.card_types_are_known": {RAW_AFC: [{"card_type": "other"}]},
+    "route_stops.ids_name_one_route": {ROUTE_STOPS: [{"route_id": "1", "is_ambiguous": True}]},
     "raw_gps.lat_and_lon_not_swapped": {RAW_GPS: [{"lat": -3.7, "lon": 40.4}], **MADRID},
     "raw_gps.fixes_near_the_stops": {RAW_GPS: [{"vehicle_id": "1", "lat": 48.9, "lon": 2.3}], **MADRID},
     "stops.ids_name_one_stop": {STOPS: [{"stop_id": "A", "is_ambiguous": True}]},
