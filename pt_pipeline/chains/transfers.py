@@ -24,6 +24,7 @@ class Rides:
         )
         self.is_riders_first = changes(rows["rider_id"].to_numpy())
         self.is_gated = rows["is_gated"].to_numpy()
+        self.mode = positions_in(rows["mode"].unique(), rows["mode"])
         self.route = positions_in(rows["route_id"].unique(), rows["route_id"])
         self.start = seconds(rows["start_time"])
         self.board = np.where(rows["starts_at_alighting"].to_numpy(), np.nan, self.start)
@@ -96,7 +97,7 @@ def start_reasons(rides: Rides, gaps: Gaps, settings: ChainSettings) -> Ints:
         is_station_walk = (walk_m > 0) & (walk_m <= settings.max_station_walk_m)
         reach_m = settings.walk_allowance_m + gaps.minutes * settings.walk_speed_kmh * 1000 / 60
         reasons["gate_to_gate"] |= rides.is_gated & previous(rides.is_gated) & ~is_station_walk
-        reasons["same_route"] = (rides.route != UNKNOWN) & (rides.route == previous(rides.route))
+        reasons["same_route"] = (rides.route != UNKNOWN) & ~changes(rides.route) & ~changes(rides.mode)
         reasons["long_walk"] = walk_m > np.minimum(reach_m, settings.max_walk_m)
     reason = np.select(list(reasons.values()), [START_REASONS.index(name) for name in reasons], JOINS)
     return np.where(rides.is_simultaneous, JOINS, reason)

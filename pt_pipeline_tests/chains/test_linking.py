@@ -57,6 +57,7 @@ def test_a_chain_sums_up_its_rides(link, db):
         pytest.param(TO_B, metro("B 08:41", "C 09:00"), "long_gap", id="nobody waits outside a gate"),
         pytest.param(TO_B, bus("9", "B 08:18", "C 08:40"), "joins", id="clocks overlap"),
         pytest.param(TO_B, bus("7", "B 08:35", "C 08:55"), "same_route", id="same route"),
+        pytest.param(TO_B, bus("7", "B 08:25", "C 08:55", mode="metro"), "joins", id="bus 7, then line 7"),
         pytest.param(bus(None, "A 08:00", "B 08:20"), bus(None, "B 08:25"), "joins", id="unknown routes"),
         pytest.param(TO_B, bus("9", "B3 08:30", "C 08:50"), "joins", id="900 m in 10 minutes"),
         pytest.param(TO_B, bus("9", "B3 08:22", "C 08:50"), "long_walk", id="900 m in 2 minutes"),

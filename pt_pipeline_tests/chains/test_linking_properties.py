@@ -66,7 +66,7 @@ def joins(before, ride):
         is_travel(before)
         and is_travel(ride)
         and minutes <= longest
-        and (ride["route_id"] is None or ride["route_id"] != before["route_id"])
+        and (ride["route_id"] is None or any(ride[key] != before[key] for key in ("route_id", "mode")))
         and not walk > min(1000, 400 + minutes * 5000 / 60)
         and (not before["mode"] == ride["mode"] == "metro" or 0 < walk <= 500)
     )
