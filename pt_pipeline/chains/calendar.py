@@ -10,6 +10,7 @@ from pt_pipeline.periods import last_day_of
 from pt_pipeline.settings.chains import CalendarSettings, Weekday
 
 WEEKDAYS = get_args(Weekday)
+WORKING_DAY = "working day"
 
 
 def month_calendar(month: date, country: str | None, settings: CalendarSettings) -> pd.DataFrame:
@@ -41,5 +42,5 @@ def _calendar(year: int, country: str | None, settings: CalendarSettings) -> hol
 
 def _kind(calendar: holidays.HolidayBase, day: date) -> str:
     if calendar.is_working_day(day):
-        return "working day"
+        return WORKING_DAY
     return "holiday" if day in calendar else WEEKDAYS[day.weekday()].title()

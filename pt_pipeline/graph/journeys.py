@@ -26,21 +26,26 @@ class Days:
 
     month: date
     is_working: Flags
+    has_service: Flags
     is_complete: Flags
 
     @classmethod
     def read(cls, db: DuckDBPyConnection, month: date) -> Self:
-        is_working, is_complete = np.zeros((2, last_day_of(month).day), bool)
-        days = db.sql("select day(service_date), is_working_day, status = 'complete' from service_days")
-        for day, *flags in days.fetchall():
-            is_working[day - 1], is_complete[day - 1] = flags
-        return cls(month, is_working, is_complete)
+        flags = np.zeros((last_day_of(month).day, 3), bool)
+        days = db.sql("""
+            select day(service_date), is_working_day, status <> 'no_service', status = 'complete'
+            from service_days
+        """)
+        for day, *its_flags in days.fetchall():
+            flags[day - 1] = its_flags
+        return cls(month, *flags.T)
 
     @cached_property
     def weight(self) -> Floats:
-        """How many of the month's days each complete day stands for, working and other days apart."""
+        """How many of the days with service each complete day stands for, working and other days apart."""
         kinds = Groups.by(self.is_working.astype(int))
-        return np.where(self.is_complete, ratio(kinds.size, kinds.sum(self.is_complete))[kinds.of_row], 0)
+        scale = ratio(kinds.sum(self.has_service), kinds.sum(self.is_complete))
+        return np.where(self.is_complete, scale[kinds.of_row], 0)
 
 
 class Journeys:

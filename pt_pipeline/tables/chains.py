@@ -7,6 +7,8 @@ START_REASONS = ("first_ride", "not_travel", "long_gap", "gate_to_gate", "same_r
 TRANSFERS = ("bus>bus", "bus>metro", "metro>bus", "metro>metro")
 MEASURES = ("alight_to_board", "alight_to_alight", "board_to_board", "board_to_alight")
 FAULTS = ("stray_rows", "mode_short", "hours_short", "day_short")
+COMPLETE_WORKING_DAYS = "count(*) filter (status = 'complete' and is_working_day)"
+"""SQL that counts them among rows of `service_days`."""
 
 TRAVEL_CHAINS = Table(
     "travel_chains",
@@ -133,7 +135,7 @@ SERVICE_DAYS = Table(
             "VARCHAR",
             "By volume per mode against like days. Only complete days count in the graph and indicators.",
             required=True,
-            values=("complete", "partial", "missing"),
+            values=("complete", "partial", "missing", "no_service"),
         ),
         Column("fault", "VARCHAR", "Why a partial day is partial.", values=FAULTS),
         Column("is_blocked", "BOOLEAN", "Its latest build failed: it has its last good data.", required=True),
@@ -174,7 +176,7 @@ SERVICE_DAYS = Table(
     ],
     figures={
         "Complete days": "count(*) filter (status = 'complete')",
-        "Complete working days": "count(*) filter (status = 'complete' and is_working_day)",
+        "Complete working days": COMPLETE_WORKING_DAYS,
         "Partial days": "count(*) filter (status = 'partial')",
         "Missing days": "count(*) filter (status = 'missing')",
     },

@@ -74,6 +74,8 @@ def test_a_mode_that_is_gone_for_most_of_the_month_is_missed(db):
     [
         pytest.param("day <> 8 or modes <> 'ferry'", id="a minor mode stops"),
         pytest.param("isodow(service_date) <> 5 or rider < 1000", id="Fridays are always quiet"),
+        pytest.param("day between 7 and 9 or rider % 2 = 0", id="a festival doubles three days"),
+        pytest.param("rider < 2 and hour = 8", id="every day is tiny"),
         pytest.param("day = 8 or modes <> 'metro'", id="a mode runs for one event"),
         pytest.param("isodow(service_date) < 7 or modes <> 'metro'", id="a mode never runs on Sundays"),
     ],
@@ -92,8 +94,30 @@ def test_half_a_month_breaks_no_rule(db):
 
 
 def test_a_day_of_the_week_without_service_breaks_no_rule(db):
-    assert faults(judge(db, "isodow(service_date) < 7")) == dict.fromkeys([5, 12, 19, 26], "missing")
+    assert faults(judge(db, "isodow(service_date) < 7")) == dict.fromkeys([5, 12, 19, 26], "no_service")
     assert not broken_rules(db, SERVICE_DAYS)
+
+
+@pytest.mark.parametrize(
+    ("delivered", "failed", "status"),
+    [
+        pytest.param("day <= 10 and day <> 5", [], "no_service", id="past the days delivered"),
+        pytest.param("day <= 4", [], "missing", id="no Sunday has come yet"),
+        pytest.param("day <> 26", [], "missing", id="other Sundays have rides"),
+        pytest.param("day <= 10 and day <> 5", [5], "missing", id="the only Sunday failed"),
+    ],
+)
+def test_an_empty_sunday(db, delivered, failed, status):
+    assert judge(db, delivered, failed=failed)[26]["status"] == status
+
+
+@pytest.mark.parametrize("last_full", [5, 10, 14])
+def test_a_collapsed_feed_does_not_become_the_norm(db, last_full):
+    assert set(faults(judge(db, f"day <= {last_full} or rider < 20"))) == set(range(last_full + 1, 32))
+
+
+def test_a_quiet_week_costs_only_its_own_days(db):
+    assert set(faults(judge(db, "day not between 13 and 17 or rider < 40"))) == set(range(13, 18))
 
 
 def test_a_month_without_rides_is_all_missing(db):

@@ -16,13 +16,13 @@ from pt_pipeline_tests.support import MONTH, keep, load
 def build(db):
     """Builds May's graphs from chains, and gives each table as dicts, in order."""
 
-    def tables_of(chains, complete=MAY, stops=STOP_ROWS, **settings):
+    def tables_of(chains, complete=MAY, stops=STOP_ROWS, no_service=(), **settings):
         days = [
             {
                 "month": MONTH,
                 "service_date": date(2019, 5, day),
                 "is_working_day": day in WEEKDAYS,
-                "status": "complete" if day in complete else "partial",
+                "status": "complete" if day in complete else "no_service" if day in no_service else "partial",
             }
             for day in MAY
         ]
