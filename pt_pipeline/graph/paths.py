@@ -20,7 +20,8 @@ def find_paths(journeys: Journeys, pairs: Groups, has_both_ends: Flags, settings
 
     measured = np.flatnonzero(has_both_ends & ~np.isnan(journeys.distance_m))
     ways = _by_heading(pair[measured], journeys.heading_deg[measured], settings.path_heading_tolerance_deg)
-    label[measured] = _by_distance(ways, journeys.distance_m[measured], settings.path_distance_tolerance)
+    distance_m = _agreed_distances(journeys, pair, measured)
+    label[measured] = _by_distance(ways, distance_m, settings.path_distance_tolerance)
 
     has_routes = has_both_ends & (journeys.routes != UNKNOWN)
     routed = np.flatnonzero(has_routes & (pairs.sum(has_routes & (label == UNKNOWN)) > 0)[pair])
@@ -31,6 +32,14 @@ def find_paths(journeys: Journeys, pairs: Groups, has_both_ends: Flags, settings
     path = np.full(len(label), UNKNOWN)
     path[known] = pairs[known[paths.first]].rank(paths.size)[paths.of_row]
     return path
+
+
+def _agreed_distances(journeys: Journeys, pair: Ints, rows: Ints) -> Floats:
+    """Journeys with the same stops, routes and heading get their longest: a shorter is a straight line."""
+    distance_m, routes = journeys.distance_m[rows], journeys.routes[rows]
+    same_stops = Groups.by(pair[rows], journeys.origin_stop[rows], journeys.destination_stop[rows])
+    alike = Groups.by(same_stops.of_row, routes, journeys.heading_deg[rows])
+    return np.where(routes == UNKNOWN, distance_m, distance_m[alike.best(distance_m)][alike.of_row])
 
 
 def _by_routes(same_routes: Groups, label: Ints, unused_label: int) -> Ints:

@@ -97,6 +97,18 @@ def test_departure_slots(build, clock, slot):
         pytest.param({"routes": "7>9"}, {"routes": "7>9"}, [1], id="same routes"),
         pytest.param({"routes": "7>9"}, {"routes": "9>7"}, [1, 2], id="other routes"),
         pytest.param({"distance_m": 4000, "routes": "7"}, {"routes": "7"}, [1], id="one distance lost"),
+        pytest.param(
+            {"distance_m": 7000, "routes": "7"},
+            {"distance_m": 5000, "routes": "7"},
+            [1],
+            id="one distance is a straight line",
+        ),
+        pytest.param(
+            {"distance_m": 7000, "routes": "7>9", "heading_deg": 0},
+            {"distance_m": 5000, "routes": "7>9", "heading_deg": 30},
+            [1, 2],
+            id="changing at another stop",
+        ),
         pytest.param({}, {}, [None], id="nothing to go by"),
     ],
 )
