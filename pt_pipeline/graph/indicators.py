@@ -119,10 +119,7 @@ def away_day_rate(month: RiderMonths) -> Floats:
 @indicator
 def one_way_day_rate(month: RiderMonths) -> Floats:
     """Those who get a lift one way show no stay at work: only the same lone journey, day after day."""
-    days, pairs = month.journeys.rider_days, month.pairs
-    lone = days.first[days.size == 1]
-    one_way_days = pairs[lone].sum(month.weight[lone])
-    return _share_of_month(month, pick(one_way_days, month.riders[pairs.first].best(one_way_days), 0))
+    return _share_of_month(month, month.riders[month.one_way].sum(month.weight[month.one_way]))
 
 
 @indicator
@@ -147,6 +144,12 @@ def first_departure_spread_hours(month: RiderMonths) -> Floats:
 @indicator
 def known_end_share(month: RiderMonths) -> Floats:
     return month.riders.mean(month.journeys.known_ends / 2)
+
+
+@indicator
+def routine_days(month: RiderMonths) -> Ints:
+    """A plain count, since a rate cannot say how little it rests on."""
+    return month.stays.riders[month.stays.is_at_anchor].size + month.riders[month.one_way].size
 
 
 def _share_of_month(month: RiderMonths, days: Floats) -> Floats:

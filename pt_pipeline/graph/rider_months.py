@@ -1,6 +1,10 @@
 """Everything that is worked out about a batch of riders' months, for the layers and indicators to read."""
 
-from pt_pipeline.chains.arrays import UNKNOWN, Groups, pick
+from functools import cached_property
+
+import numpy as np
+
+from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, pick
 from pt_pipeline.graph.journeys import Days, Journeys
 from pt_pipeline.graph.paths import find_paths
 from pt_pipeline.graph.places import Places
@@ -29,3 +33,19 @@ class RiderMonths:
         self.pairs = Groups.by(self.riders.of_row, self.origin, self.destination)
         self.departures = Groups.by(self.pairs.of_row, journeys.slot)
         self.path = find_paths(journeys, self.pairs, self.has_both_ends, graph)
+
+    @cached_property
+    def one_way(self) -> Ints:
+        """The rows of each rider's commonest journey among those that are alone in their day.
+
+        Where an end is unknown, only the routes can tell one journey from another.
+        """
+        days = self.journeys.rider_days
+        routes = np.where(self.has_both_ends, UNKNOWN, self.journeys.routes)
+        is_known = (self.origin != UNKNOWN) | (self.destination != UNKNOWN) | (routes != UNKNOWN)
+        is_lone = is_known & (days.size == 1)[days.of_row]
+        is_lone[self.stays.anchor_journeys] = False  # a night at the anchor already counts as a stay
+        lone = np.flatnonzero(is_lone)
+        alike = Groups.by(self.pairs.of_row[lone], routes[lone])
+        commonest = self.riders[lone[alike.first]].best(alike.sum(self.weight[lone]))
+        return lone[alike.of_row == commonest[self.riders.of_row[lone]]]

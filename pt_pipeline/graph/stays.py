@@ -26,11 +26,9 @@ class Pauses:
         self.is_overnight = is_first | (_nights(began) < _nights(ended))
 
         arrived_at, left_from = places.seen_destination[before], places.seen_origin
-        is_walk = (
-            journeys.stops.metres_between(journeys.destination_stop[before], journeys.origin_stop) <= walk_m
-        )
-        are_both_seen = (arrived_at != UNKNOWN) & (left_from != UNKNOWN)
-        self.moved_unseen = are_both_seen & (arrived_at != left_from) & ~is_walk
+        # A distance that is unknown is no sign of a move: the stop across the street has its own id.
+        apart_m = journeys.stops.metres_between(journeys.destination_stop[before], journeys.origin_stop)
+        self.moved_unseen = (arrived_at != left_from) & (apart_m > walk_m)
         # One who moved by other means slept where they set off in the morning, or else where they arrived.
         is_afternoon = journeys.time_of_day >= DAY / 2
         self.place = np.where(
@@ -62,6 +60,8 @@ class Stays:
         self.riders, self.day, self.seconds = pauses.riders[rows], pauses.day[rows], seconds[is_long]
         anchor = _top_place(owners, place[rows], 100 * DAY + self.seconds)  # most days, and then most time
         self.is_at_anchor = place[rows] == anchor[rider[rows]]
+        at_anchor = away[is_long[visits.of_row] & (place[away] == anchor[rider[away]])]
+        self.anchor_journeys = np.concatenate([at_anchor - 1, at_anchor])  # to those stays, and from them
         self.home, self.anchor = (np.where(top < places.count, top, UNKNOWN) for top in (home, anchor))
 
 

@@ -1,6 +1,17 @@
 """Each rider's month: the three layers of the travel graph, and the indicators read from it."""
 
-from pt_pipeline.tables.schema import CARD_TYPE, MONTH, RIDER_ID, Column, Rule, Table, count, position, share
+from pt_pipeline.tables.schema import (
+    CARD_TYPE,
+    MONTH,
+    RIDER_ID,
+    Column,
+    Label,
+    Rule,
+    Table,
+    count,
+    position,
+    share,
+)
 
 SLOTS = 9
 
@@ -76,6 +87,10 @@ GRAPH_PATHS = Table(
     figures={"Chains": "sum(chains)", "Chains with no path": "sum(chains) filter (path is null)"},
 )
 
+ROUTINE_DAYS = Column(
+    "routine_days", "INTEGER", "The days behind anchor_day_rate and one_way_day_rate, as counted.", low=0
+)
+
 INDICATORS = Table(
     "indicators",
     group="indicators",
@@ -87,21 +102,81 @@ INDICATORS = Table(
         RIDER_ID,
         CARD_TYPE,
         count("chains", "Chains that are travel, on complete days, as counted."),
-        Column("atd", "DOUBLE", "Days travelled, scaled to the whole month.", low=0),
-        Column("ant", "DOUBLE", "Chains, scaled to the whole month.", low=0),
-        Column("odcn", "INTEGER", "Places.", low=0),
-        share("rc", "Share of chains whose service day also holds the reverse place pair."),
-        Column("dtc", "INTEGER", "The busiest departure slot; the earliest on a tie.", low=1, high=SLOTS),
-        share("tpf", "Among chains on pairs travelled twice or more, the share whose pair has one path."),
-        Column("tse", "DOUBLE", "Entropy of (place, day) visits over places, in bits.", low=0),
-        share("anchor_day_rate", "Share of days with a long stay at the anchor."),
-        share("away_day_rate", "Share of days with a long stay anywhere but home."),
-        share("one_way_day_rate", "Share of days whose only chain is on the commonest such pair."),
-        Column("anchor_stay_hours", "DOUBLE", "The median day's stay at the anchor; 0 with none.", low=0),
-        share("working_day_share", "Share of chains made on working days."),
         Column(
-            "first_departure_spread_hours", "DOUBLE", "Median deviation of a day's first departure.", low=0
+            "atd",
+            "DOUBLE",
+            "Days travelled, scaled to the whole month.",
+            low=0,
+            label=Label("Days travelled", ".0f", "scaled to a full month", (0, 31)),
         ),
+        Column(
+            "ant",
+            "DOUBLE",
+            "Chains, scaled to the whole month.",
+            low=0,
+            label=Label("Journeys", ".0f", "scaled to a full month"),
+        ),
+        Column("odcn", "INTEGER", "Places.", low=0, label=Label("Places", ".0f", "clusters of stops")),
+        share(
+            "rc",
+            "Share of chains whose service day also holds the reverse place pair.",
+            label=Label("Round trips", ".0%", "share of journeys", (0, 1)),
+        ),
+        Column(
+            "dtc",
+            "INTEGER",
+            "The busiest departure slot; the earliest on a tie.",
+            low=1,
+            high=SLOTS,
+            label=Label("Busiest slot", ".0f", "1 is early, 9 is late", (1, SLOTS)),
+        ),
+        share(
+            "tpf",
+            "Among chains on pairs travelled twice or more, the share whose pair has one path.",
+            label=Label("Fixed paths", ".0%", "share of repeat journeys", (0, 1)),
+        ),
+        Column(
+            "tse",
+            "DOUBLE",
+            "Entropy of (place, day) visits over places, in bits.",
+            low=0,
+            label=Label("Place entropy", ".1f", "in bits; high is varied"),
+        ),
+        share(
+            "anchor_day_rate",
+            "Share of days with a long stay at the anchor.",
+            label=Label("Days with a long stay at one place away from home", ".0%"),
+        ),
+        share(
+            "away_day_rate",
+            "Share of days with a long stay anywhere but home.",
+            label=Label("Days with a long stay anywhere away from home", ".0%"),
+        ),
+        share(
+            "one_way_day_rate",
+            "Share of days whose only chain is the commonest such, and borders no stay at the anchor.",
+            label=Label("Days with the same journey one way only", ".0%"),
+        ),
+        Column(
+            "anchor_stay_hours",
+            "DOUBLE",
+            "The median day's stay at the anchor; 0 with none.",
+            low=0,
+            label=Label("Usual stay at the main place away from home, in hours", ".1f"),
+        ),
+        share(
+            "working_day_share",
+            "Share of chains made on working days.",
+            label=Label("Journeys made on working days", ".0%"),
+        ),
+        Column(
+            "first_departure_spread_hours",
+            "DOUBLE",
+            "Median deviation of a day's first departure.",
+            low=0,
+            label=Label("Spread of the day's first departure, in hours", ".1f"),
+        ),
+        ROUTINE_DAYS,
         share("known_end_share", "Share of chain ends whose stop is known."),
         Column("home_stop", "VARCHAR", "The busiest stop of the place where the rider spends most time."),
         *position("home_", "that place"),
@@ -135,3 +210,5 @@ INDICATORS = Table(
         "Flagged cards": "count(*) filter (is_flagged)",
     },
 )
+
+LABELS = {column.name: column.label for column in INDICATORS.columns if column.label}

@@ -34,6 +34,16 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Label:
+    """How a column is shown to readers."""
+
+    text: str
+    format: str
+    unit: str = ""
+    axis: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
 class Column:
     name: str
     type: str
@@ -43,6 +53,7 @@ class Column:
     values: tuple[str, ...] = ()
     low: float | None = None
     high: float | None = None
+    label: Label | None = None
 
     @property
     def rules(self) -> list[Rule]:
@@ -115,8 +126,8 @@ def count(name: str, description: str) -> Column:
     return Column(name, "BIGINT", description, required=True, low=0)
 
 
-def share(name: str, description: str, *, required: bool = False) -> Column:
-    return Column(name, "DOUBLE", description, required=required, low=0, high=1)
+def share(name: str, description: str, *, required: bool = False, label: Label | None = None) -> Column:
+    return Column(name, "DOUBLE", description, required=required, low=0, high=1, label=label)
 
 
 def position(prefix: str, subject: str, *, required: bool = False) -> list[Column]:

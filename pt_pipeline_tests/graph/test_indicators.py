@@ -77,6 +77,38 @@ def test_one_way_days_count_on_the_commonest_pair(rider):
     assert rider([*lifts_home, chain(4, "B 11:00", "A 11:20"), *commute([6])]).one_way_day_rate == 3 / 31
 
 
+def test_a_night_at_the_anchor_is_not_also_a_one_way_day(rider):
+    found = rider(on([3, 10, 17], ("A 20:00", "C 20:30")) + on([4, 11, 18], ("C 10:00", "A 10:30")))
+    assert (found.anchor_day_rate, found.one_way_day_rate, found.routine_days) == (3 / 31, 0, 3)
+
+
+@pytest.mark.parametrize(
+    ("stop", "routes", "days"),
+    [
+        ("A", "123", 1),
+        ("?", "123", 1),
+        ("A", "777", 3),
+        ("?", "777", 3),
+        ("A", [None] * 3, 3),
+        ("?", [None] * 3, 0),
+    ],
+)
+def test_routes_tell_lone_journeys_with_an_unknown_end_apart(rider, stop, routes, days):
+    lone = [chain(day, f"{stop} 09:00", routes=route) for day, route in zip([2, 9, 14], routes, strict=True)]
+    assert rider(lone).one_way_day_rate == days / 31
+
+
+def test_routine_days_are_not_scaled_up(rider):
+    found = rider([*commute([1, 8]), chain(9, "A 07:30", "C 08:00")], complete=range(1, 11))
+    assert (found.anchor_day_rate, found.routine_days) == (pytest.approx(2 * 23 / 8 / 31), 3)
+
+
+def test_days_without_service_are_not_made_up_for(rider):
+    sundays = {5, 12, 19, 26}
+    found = rider(commute([4, 11, 18, 25]), complete=set(MAY) - sundays, no_service=sundays)
+    assert (found.atd, found.anchor_day_rate) == (4, 4 / 31)
+
+
 def test_path_fixity_is_unknown_where_paths_cannot_be_told_apart(rider):
     assert rider(commute()).tpf is None
 

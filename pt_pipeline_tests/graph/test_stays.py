@@ -1,5 +1,6 @@
 import pytest
 
+from pt_pipeline_tests.chains.town import STOP_ROWS
 from pt_pipeline_tests.graph.diaries import MAY, WEEKDAYS, boardings_only, chain, commute, on
 
 NIGHTS = WEEKDAYS[:-1]
@@ -70,3 +71,10 @@ def test_work_at_an_unknown_place_still_counts(rider):
 def test_a_taxi_home_makes_no_night_at_the_restaurant(rider):
     found = rider([*commute([1, 2, 3]), *on([1, 2], ("A 19:00", "E 19:30"))])
     assert (summary(found), found.away_day_rate) == (("A", "C", 3, 9), 3 / 31)
+
+
+@pytest.mark.parametrize("listed", [[], ["A", "C"]], ids=["no stop list", "two stops missing from it"])
+def test_an_unknown_distance_is_no_sign_of_a_move(rider, listed):
+    each_kerb = on(WEEKDAYS, ("A 07:30", "C 08:00"), ("C2 17:00", "A2 17:30"))
+    stops = [row for row in STOP_ROWS if row["stop_id"] in listed]
+    assert summary(rider(each_kerb, stops=stops)) == ("A", "C2", 23, 9)
