@@ -8,28 +8,10 @@ from duckdb import DuckDBPyConnection
 from pt_pipeline.model.ensemble import Ensemble, served_row
 from pt_pipeline.model.rule import COMMUTING_DAY_RATE, rule_in_words
 from pt_pipeline.settings.model import SegmentSettings
+from pt_pipeline.survey.eligibility import why_undetermined
+from pt_pipeline.tables.graph import LABELS
 
 REASONS_SHOWN = 3
-WORDING = {
-    "atd": ("Days travelled a month", "{:.0f}"),
-    "ant": ("Journeys a month", "{:.0f}"),
-    "odcn": ("Places visited", "{:.0f}"),
-    "rc": ("Journeys with a return on the same day", "{:.0%}"),
-    "dtc": ("Busiest departure slot", "{:.0f}"),
-    "tpf": ("Repeated journeys that keep to one path", "{:.0%}"),
-    "tse": ("Variety of places", "{:.1f} bits"),
-    "anchor_day_rate": ("Days with a long stay at one place away from home", "{:.0%}"),
-    "away_day_rate": ("Days with a long stay anywhere away from home", "{:.0%}"),
-    "anchor_stay_hours": ("Usual stay at the main place away from home", "{:.1f} hours"),
-    "one_way_day_rate": ("Days with the same journey one way only", "{:.0%}"),
-    "working_day_share": ("Journeys made on working days", "{:.0%}"),
-    "first_departure_spread_hours": ("Spread of the day's first departure", "{:.1f} hours"),
-}
-UNDETERMINED = {
-    "short_month": "The month has fewer than {min_working_days} complete working days.",
-    "flagged": "The card makes more journeys than one person could.",
-    "no_places": "None of the card's journeys has a known stop.",
-}
 
 
 def main_reasons(db: DuckDBPyConnection, rider_id: int, segments: SegmentSettings) -> list[str]:
@@ -44,12 +26,12 @@ def main_reasons(db: DuckDBPyConnection, rider_id: int, segments: SegmentSetting
     if rider["card_type"] != "adult":
         return [f"The card's type is {rider['card_type']}, and only adult cards are classified."]
     if reason := rider["undetermined_reason"]:
-        return [UNDETERMINED[reason].format(min_working_days=segments.min_working_days)]
+        return [f"The card is not classified, because {why_undetermined(db, reason, segments)}."]
     served = served_row(db)
     if "rule" in (rider["method"], served["method"]):
         return [
             f"By the rule, a commuter has {rule_in_words(segments)}.",
-            f"This rider has one on {rider['commuting_day_rate']:.0%} of days.",
+            "This rider has one on {commuting_day_rate:.0%} of days ({routine_days} seen).".format(**rider),
         ]
     chance = np.clip(rider["commuter_probability"], 0.01, 0.99)  # no survey can justify 0% or 100%
     reasons = _contrasts(rider, served)[:REASONS_SHOWN]
@@ -71,10 +53,10 @@ def _contrasts(rider: dict[str, Any], served: dict[str, Any]) -> list[str]:
     contrasts = []
     for index in np.argsort(-effects, kind="stable"):
         name = ensemble.inputs[index]
-        label, form = WORDING.get(name, (name, "{:.2f}"))
-        value, usual = form.format(own[index]), form.format(typical[index])
+        label = LABELS[name]
+        value, usual = format(own[index], label.format), format(typical[index], label.format)
         if effects[index] > 0 and rider[name] is not None and value != usual:
-            contrasts.append(f"{label}: {value}, against {usual} for a typical surveyed {other_class}.")
+            contrasts.append(f"{label.text}: {value}, against {usual} for a typical surveyed {other_class}.")
     return contrasts
 
 

@@ -8,11 +8,11 @@ COMMUTING_DAY_RATE = "least(coalesce(anchor_day_rate, 0) + coalesce(one_way_day_
 
 def commutes_by_rule(segments: SegmentSettings) -> str:
     """The rule, as SQL over a rider's indicators."""
-    return f"{COMMUTING_DAY_RATE} >= {segments.rule_day_rate}"
+    return f"({COMMUTING_DAY_RATE} >= {segments.rule_day_rate} and routine_days >= {segments.rule_min_days})"
 
 
 def rule_in_words(segments: SegmentSettings) -> str:
     return (
         "a long stay at one place away from home, or the same one-way journey, "
-        f"on at least {segments.rule_day_rate:.0%} of days"
+        f"on at least {segments.rule_day_rate:.0%} of days, and no fewer than {segments.rule_min_days}"
     )

@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from pt_pipeline.database import literal, run_sql, scalar
 from pt_pipeline.model.ensemble import served_row
 from pt_pipeline.settings.model import SegmentSettings
+from pt_pipeline.survey.eligibility import why_undetermined
 
 
 def estimate_shares(
@@ -39,17 +40,10 @@ def _define_bands(db: DuckDBPyConnection, starts: list[int]) -> None:
 def _why_nobody_is_classified(db: DuckDBPyConnection, segments: SegmentSettings) -> str | None:
     if scalar(db, "select max(classified) from shares"):
         return None
-    match scalar(db, "select max(undetermined_reason) from rider_segments"):
-        case None:
-            return "No adult card was seen in this month."
-        case "short_month":
-            days = scalar(
-                db, "select count(*) from service_days where is_working_day and status = 'complete'"
-            )
-            return (
-                f"Adults are undetermined, because the month has only {days} of the "
-                f"{segments.min_working_days} complete working days that a verdict needs."
-            )
-        case "no_places":
-            return "Adults are undetermined, because none of their journeys has a known stop."
-    return "Adults are undetermined, because every card makes more journeys than one person could."
+    reasons = db.sql("""
+        select undetermined_reason from rider_segments where segment = 'undetermined'
+        group by undetermined_reason order by count(*) desc, undetermined_reason
+    """).fetchall()
+    if not reasons:
+        return "No adult card was seen in this month."
+    return f"Adults are undetermined, because {why_undetermined(db, reasons[0][0], segments)}."

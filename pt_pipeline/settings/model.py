@@ -11,7 +11,7 @@ class ModelSettings(Section):
     """The served network and the study of its rivals."""
 
     features: Literal["extended", "paper"] = "extended"
-    """What the served model reads: the paper's seven indicators with the stay features, or alone."""
+    """What the served model reads: `atd`, `ant`, `rc` and six indicators of ours, or the paper's seven."""
     hidden_units: int = Field(4, ge=1, le=32)
     """Units in each network's hidden layer."""
     networks: int = Field(10, ge=3, le=20)
@@ -41,6 +41,8 @@ class SegmentSettings(Section):
     """With fewer complete working days in a month, its adults are undetermined."""
     rule_day_rate: float = Field(0.18, gt=0, le=1)
     """The rule: a commuter is one whose `anchor_day_rate` and `one_way_day_rate` add up to this."""
+    rule_min_days: int = Field(3, ge=1, le=31)
+    """The rule also needs this many such days seen: in a part month, two weekly trips reach the rate."""
     activity_bands_days: list[Annotated[int, Field(ge=2, le=31)]] = Field([4, 8, 15], min_length=1)
     """Days travelled a month at which a new activity band begins."""
     borrowed_respondents: int = Field(10, ge=0)

@@ -30,7 +30,7 @@ def describe_answers(
         {
             "statistic": name,
             "value": statistic(ratings),
-            "items": ", ".join(items),
+            "items": items,
             "respondents": len(ratings),
         }
         for name, statistic in STATISTICS.items()

@@ -4,6 +4,12 @@ from pt_pipeline.tables.model import METHOD
 from pt_pipeline.tables.schema import MONTH, RIDER_ID, Column, Rule, Table, count, position, share
 
 SEGMENTS = ("commuter", "non_commuter", "student", "senior", "staff", "other", "undetermined")
+UNDETERMINED_REASONS = {
+    "short_month": "the month has only {days} of the {needed} complete working days that a verdict needs",
+    "flagged": "there are more journeys than one person could make",
+    "no_travel": "no journey was made on a day whose data is complete",
+    "no_places": "no journey has a known stop",
+}
 COMMUTER_COUNT = [
     count("adults", "Adult cards seen."),
     count("classified", "Those that are not undetermined."),
@@ -30,8 +36,8 @@ RIDER_SEGMENTS = Table(
         Column(
             "undetermined_reason",
             "VARCHAR",
-            "Too few complete working days, more chains than one person makes, or no known place.",
-            values=("short_month", "flagged", "no_places"),
+            "Too few complete working days, too many chains, none on a complete day, or no known place.",
+            values=tuple(UNDETERMINED_REASONS),
         ),
         Column("is_unlike_respondents", "BOOLEAN", "An input of the model lies well outside the survey's."),
     ],
@@ -98,7 +104,7 @@ COMMUTER_FLOWS = Table(
         Column(
             "kind",
             "VARCHAR",
-            "A `flow`; or, without zones, the total of flows too small to show, or of those with no anchor.",
+            "A `flow`; or, without zones, the total in flows too small to show, or with no home or anchor.",
             required=True,
             values=("flow", "suppressed", "unlocated"),
         ),

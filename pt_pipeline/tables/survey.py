@@ -1,6 +1,6 @@
 """The survey's respondents, matched to their travel, and how sound the questionnaire is."""
 
-from pt_pipeline.tables.graph import EXTENDED_FEATURES, INDICATORS, PAPER_FEATURES
+from pt_pipeline.tables.graph import EXTENDED_FEATURES, INDICATORS, PAPER_FEATURES, ROUTINE_DAYS
 from pt_pipeline.tables.schema import MONTH, RIDER_ID, Column, Rule, Table, count, share
 
 FUNNEL_STAGES = ("questionnaires", "answered", "distinct", "consistent", "card_found", "adult", "travelled")
@@ -22,6 +22,7 @@ SURVEY_JOIN = Table(
         IS_COMMUTER,
         WEIGHT,
         *FEATURE_COLUMNS,
+        ROUTINE_DAYS,
     ],
     figures={"Commuters": "count(*) filter (is_commuter)", "Waves": "count(distinct month)"},
 )
@@ -70,7 +71,7 @@ SURVEY_QUALITY = Table(
     columns=[
         Column("statistic", "VARCHAR", "Which.", required=True, values=("cronbach_alpha", "kmo")),
         Column("value", "DOUBLE", "Its value; empty where the answers do not define one."),
-        Column("items", "VARCHAR", "The scale items, separated by commas.", required=True),
+        Column("items", "VARCHAR[]", "The scale items.", required=True),
         count("respondents", "Questionnaires that answer every item."),
     ],
     rules=[
@@ -79,7 +80,7 @@ SURVEY_QUALITY = Table(
             "Some questionnaires have a number for every scale item. If none has, check model.scale_items.",
             "respondents = 0",
             severity="warning",
-            example="items",
+            example="array_to_string(items, ', ')",
         )
     ],
     figures={

@@ -20,7 +20,17 @@ TO_SEGMENTS = (survey.survey_matches, model.model_training, results.rider_segmen
 def rider(rider_id, **changes):
     """An adult who travels on ten days, and never stays anywhere for long."""
     usual = {"month": MONTH, "card_type": "adult", "chains": 20, "atd": 10.0, "ant": 20.0, "odcn": 2}
-    return usual | {"rider_id": rider_id, "anchor_day_rate": 0.0, "is_flagged": False} | changes
+    rate = changes.get("anchor_day_rate", 0) + changes.get("one_way_day_rate", 0)
+    return (
+        usual
+        | {
+            "rider_id": rider_id,
+            "anchor_day_rate": 0.0,
+            "routine_days": round(31 * rate),
+            "is_flagged": False,
+        }
+        | changes
+    )
 
 
 def population(size, seed=0, first_id=0):

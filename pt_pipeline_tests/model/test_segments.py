@@ -51,6 +51,18 @@ def test_by_the_rule_a_weekly_trip_is_no_commute_but_riding_one_way_is(db):
     assert segments == [("non_commuter",), ("commuter",)]
 
 
+def test_by_the_rule_two_days_are_too_few_whatever_they_scale_up_to(db):
+    month_of(db, [rider(days, anchor_day_rate=0.19, routine_days=days) for days in (2, 3)])
+    assert db.sql("select rider_id from rider_segments where segment = 'commuter'").fetchall() == [(3,)]
+
+
+def test_a_rider_seen_only_on_partial_days_is_told_so(db):
+    month_of(db, [rider(1, chains=0, odcn=0)])
+    assert main_reasons(db, 1, SegmentSettings()) == [
+        "The card is not classified, because no journey was made on a day whose data is complete."
+    ]
+
+
 def test_the_rules_share_is_of_classified_adults_and_has_no_interval(db):
     share = month_of(db, PEOPLE)
     assert (share["adults"], share["classified"], share["commuters"]) == (5, 3, 1)

@@ -6,10 +6,11 @@ import torch
 
 from pt_pipeline.database import connect
 from pt_pipeline.model.fitting import fit_ensembles
-from pt_pipeline.model.reasons import WORDING, main_reasons
+from pt_pipeline.model.reasons import main_reasons
 from pt_pipeline.model.sample import FEATURE_SETS, Sample, read_sample
 from pt_pipeline.orchestration.assets import model, results, survey
 from pt_pipeline.settings.model import ModelSettings, SegmentSettings
+from pt_pipeline.tables.graph import LABELS
 from pt_pipeline.tables.model import COMMUTER_MODEL, MODEL_PREDICTIONS
 from pt_pipeline.tables.results import FEATURE_DRIFT
 from pt_pipeline.tables.survey import FEATURE_COLUMNS
@@ -218,4 +219,4 @@ def test_reasons_lead_with_what_decided_the_verdict(trained, commutes, other_cla
 
 
 def test_every_input_can_be_put_into_words():
-    assert set(WORDING) == {column.name for column in FEATURE_COLUMNS}
+    assert set(LABELS) >= {column.name for column in FEATURE_COLUMNS}

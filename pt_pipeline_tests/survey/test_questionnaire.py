@@ -50,14 +50,14 @@ def test_answers_that_define_no_statistic_give_none(ratings):
 def test_scale_items_are_told_from_coded_demographics(db):
     sheets = rated(sex=[1, 2] * 5, age=range(20, 30), cars=[0, 1, 2, 3, 0] * 2)
     assert survey_of(db, [*sheets, {"q0": 3, "q1": ""}]) == [
-        (pytest.approx(ALPHA), "q0, q1, q2, q3", 10),
-        (pytest.approx(KMO), "q0, q1, q2, q3", 10),
+        (pytest.approx(ALPHA), ["q0", "q1", "q2", "q3"], 10),
+        (pytest.approx(KMO), ["q0", "q1", "q2", "q3"], 10),
     ]
 
 
 def test_named_scale_items_replace_the_guess(db):
     [alpha, _] = survey_of(db, rated(), model={"scale_items": ["q1", "q0"]})
-    assert alpha == (pytest.approx(cronbach_alpha(RATINGS[:, :2])), "q0, q1", 10)
+    assert alpha == (pytest.approx(cronbach_alpha(RATINGS[:, :2])), ["q0", "q1"], 10)
 
 
 def test_demographics_are_by_class_and_keep_rare_answers_out(db):
