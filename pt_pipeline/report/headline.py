@@ -8,6 +8,7 @@ from pt_pipeline.database import scalar
 from pt_pipeline.report.sections.segments import large_segments
 from pt_pipeline.report.style import Row, counted
 from pt_pipeline.settings.operations import PrivacySettings
+from pt_pipeline.tables.chains import COMPLETE_WORKING_DAYS
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,9 @@ def _volume(db: DuckDBPyConnection, privacy: PrivacySettings) -> list[Tile]:
 
 
 def _completeness(db: DuckDBPyConnection) -> Tile:
-    [(complete, working, days)] = db.sql("""
-        select count(*) filter (is_complete), count(*) filter (is_complete and is_working_day), count(*)
-        from (select status = 'complete' as is_complete, is_working_day from service_days)
+    [(complete, working, days)] = db.sql(f"""
+        select count(*) filter (status = 'complete'), {COMPLETE_WORKING_DAYS}, count(*)
+        from service_days where status <> 'no_service'
     """).fetchall()
     return Tile("Complete days", f"{complete} of {days}", f"including {counted(working, 'working day')}")
 
@@ -85,12 +86,15 @@ def _completeness(db: DuckDBPyConnection) -> Tile:
 def _cautions(db: DuckDBPyConnection) -> list[str]:
     failed_days = scalar(db, "select count(distinct service_date) from failed_days")
     failed_checks = scalar(db, "select count(distinct (table_name, rule)) from failed_checks")
-    [(last_with_data, last)] = db.sql(
-        "select max(service_date) filter (status <> 'missing'), max(service_date) from service_days"
-    ).fetchall()
+    [(first, last, is_partial)] = db.sql("""
+        select
+            min(service_date) filter (status = 'complete') as first_day,
+            max(service_date) filter (status = 'complete') as last_day,
+            first_day > min(service_date) or last_day < max(service_date)
+        from service_days where status <> 'no_service'
+    """).fetchall()
     cautions = {
-        f"This is a partial month: its data ends on {last_with_data}.": last_with_data
-        and last_with_data < last,
+        f"This is a partial month: its complete days run from {first} to {last}.": is_partial,
         f"{counted(failed_days, 'day')} could not be built from the latest files.": failed_days,
         f"{counted(failed_checks, 'data check')} did not pass.": failed_checks,
     }

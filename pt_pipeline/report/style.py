@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
+
+from pt_pipeline.tables.graph import LABELS, PAPER_FEATURES
 
 Row = dict[str, Any]
 
@@ -25,24 +27,7 @@ SEGMENT_NAMES = {
     "other": "Other cards",
 }
 SEGMENT_COLOURS = dict(zip(SEGMENT_NAMES.values(), (BLUE, ORANGE, GREY, GREEN, PINK, SKY, RED), strict=True))
-
-
-class Indicator(NamedTuple):
-    label: str
-    unit: str
-    format: str
-    bounds: tuple[int, int] | None = None
-
-
-INDICATORS = {
-    "atd": Indicator("Days travelled", "scaled to a full month", ".0f", (0, 31)),
-    "ant": Indicator("Journeys", "scaled to a full month", ".0f"),
-    "odcn": Indicator("Places", "clusters of stops", ".0f"),
-    "rc": Indicator("Round trips", "share of journeys", ".0%", (0, 1)),
-    "dtc": Indicator("Busiest slot", "1 is early, 9 is late", ".0f", (1, 9)),
-    "tpf": Indicator("Fixed paths", "share of repeat journeys", ".0%", (0, 1)),
-    "tse": Indicator("Place entropy", "in bits; high is varied", ".1f"),
-}
+INDICATORS = {name: LABELS[name] for name in PAPER_FEATURES}
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),

@@ -115,7 +115,9 @@ def full_month():
             TRIAL | {"experiment": name} for name in ("hidden_units", "training_function", "training_size")
         ],
         "survey_funnel": [{"position": 1, "label": "Questionnaires", "respondents": 453}],
-        "survey_quality": [{"statistic": "kmo", "value": 0.81, "items": "q1,q2", "respondents": 400}],
+        "survey_quality": [
+            {"statistic": "kmo", "value": 0.81, "items": ["Clean, safe", "Fast"], "respondents": 400}
+        ],
         "survey_demographics": [
             {
                 "question": SCRIPT,

@@ -5,7 +5,9 @@ import pytest
 
 from pt_pipeline.database import connect
 from pt_pipeline.orchestration.assets.report import report
+from pt_pipeline.report.headline import headline_of
 from pt_pipeline.report.page import SECTIONS
+from pt_pipeline.report.sections.quality import incomplete_days
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline.tables.report import REPORT
 from pt_pipeline_tests.report.month import SCRIPT, SHARE, calendar, flow, full_month, load_month, riders
@@ -94,6 +96,49 @@ def test_a_share_that_would_give_away_a_few_riders_is_withheld(db, tmp_path):
     page = page_of(db, tmp_path, commuter_share=[SHARE | {"commuters": 47, "share": 0.94, "note": ""}])
     assert "Too few riders to show a commuter share" in page.texts
     assert "94" not in page.text
+
+
+@pytest.mark.parametrize(
+    ("commuters", "shown"),
+    [
+        pytest.param([0, 20, 40], "ABC", id="no small class"),
+        pytest.param([1, 9, 40], "C", id="two small classes"),
+        pytest.param([1, 20, 40], "C", id="one could be found by subtraction"),
+        pytest.param([29, 20, 40], "C", id="one other adult"),
+    ],
+)
+def test_no_activity_band_gives_away_a_few_riders(db, tmp_path, commuters, shown):
+    bands = [
+        SHARE | {"band": f"band {name}", "days_from": cards, "classified": cards, "commuters": count}
+        for name, cards, count in zip("ABC", [30, 40, 50], commuters, strict=True)
+    ]
+    assert "".join(re.findall(r"Band (\w) \(", page_of(db, tmp_path, commuter_bands=bands).text)) == shown
+
+
+@pytest.mark.parametrize(
+    ("statuses", "span"),
+    [
+        pytest.param(dict.fromkeys(range(16, 32), "missing"), "01 to 2019-05-15", id="in progress"),
+        pytest.param(dict.fromkeys(range(1, 16), "missing"), "16 to 2019-05-31", id="begins late"),
+        pytest.param({30: "missing", 31: "partial"}, "01 to 2019-05-29", id="ends in stray rows"),
+        pytest.param({9: "missing", 31: "no_service"}, None, id="ends without service"),
+    ],
+)
+def test_a_partial_month_says_so(db, statuses, span):
+    days = [day | {"status": statuses.get(day["service_date"].day, "complete")} for day in calendar()]
+    load_month(db, service_days=days)
+    expected = [f"This is a partial month: its complete days run from 2019-05-{span}."] if span else []
+    assert headline_of(db, PrivacySettings()).cautions == expected
+
+
+def test_a_failed_day_is_explained_once(db):
+    day = {"service_date": MONTH, "status": "complete", "is_blocked": True, "note": "Its build failed."}
+    load_month(db, service_days=[day], failed_days=[{"service_date": MONTH, "table_name": "raw_afc"}])
+    assert [row["Why"] for row in incomplete_days(db, PrivacySettings()).rows] == ["Its build failed."]
+
+
+def test_a_scale_item_with_a_comma_counts_once(full):
+    assert "Kaiser-Meyer-Olkin 0.81 2 400" in full.text
 
 
 def test_a_short_month_says_why_there_is_no_share(db, tmp_path):

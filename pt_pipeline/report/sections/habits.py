@@ -104,14 +104,14 @@ def _indicator_panel(name: str, quartiles: list[Row], has_names: bool) -> alt.La
         description="about:N",
     )
     ticks = "%" if "%" in indicator.format else "~f"
-    x = alt.X("median:Q", title=None).scale(domain=indicator.bounds or alt.Undefined)
+    x = alt.X("median:Q", title=None).scale(domain=indicator.axis or alt.Undefined)
     return alt.LayerChart(
         layer=[
             base.mark_circle(size=90, opacity=1).encode(x.axis(format=ticks, tickCount=3, labelFlush=False)),
             base.mark_bar(height=8, cornerRadius=4, opacity=0.35).encode(x="lower:Q", x2="upper:Q"),
         ],
         title=alt.Title(
-            f"{indicator.label} ({name.upper()})",
+            f"{indicator.text} ({name.upper()})",
             subtitle=indicator.unit if rows else "this data cannot tell",
         ),
         width=172,

@@ -48,12 +48,25 @@ def _share_panel(segments: list[Row], measure: str) -> alt.LayerChart:
     return labelled_bars(bars, colour).properties(title=f"Share of {measure}", width=260)
 
 
-def share_by_activity(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    bands = db.sql(f"""
-        select band, classified, share, share_low, share_high from commuter_bands
-        where classified >= {privacy.min_group_riders} order by days_from
+def _safe_bands(db: DuckDBPyConnection, privacy: PrivacySettings) -> list[Row]:
+    """No share may give away a few riders: neither a band's own, nor what the bands leave of the total."""
+
+    def gives_away(bands: list[Row]) -> bool:
+        classes = (sum(band[name] for band in bands) for name in ("commuters", "others"))
+        return any(0 < riders < privacy.min_group_riders for riders in classes)
+
+    bands = db.sql("""
+        select band, classified, commuters, classified - commuters as others, share, share_low, share_high
+        from commuter_bands where classified > 0 order by days_from
     """).to_dicts()
-    if not bands:
+    shown = [band for band in bands if not gives_away([band])]
+    while shown and gives_away([band for band in bands if band not in shown]):
+        shown.remove(min(shown, key=lambda band: band["classified"]))
+    return shown
+
+
+def share_by_activity(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
+    if not (bands := _safe_bands(db, privacy)):
         return None
     for band in bands:
         band["name"] = f"{words(band['band'])} ({band['classified']:,} cards)"
@@ -70,8 +83,8 @@ def share_by_activity(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figur
     has_intervals = any(band["share_low"] is not None for band in bands)
     return Figure(
         "Commuter share by days travelled",
-        "Among adult cards, by their days of travel in a month."
-        + has_intervals * " Lines are 95% intervals.",
+        "Among adult cards, by their days of travel in a month. "
+        "A band that would give away a few riders is left out." + has_intervals * " Lines are 95% intervals.",
         sized(chart, WIDE, BAR_STEP * len(bands)),
         is_wide=True,
     )

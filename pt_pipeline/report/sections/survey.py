@@ -33,7 +33,7 @@ def funnel(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
 def reliability(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | None:
     statistics = db.sql(f"""
         select if(statistic = 'kmo', 'Kaiser-Meyer-Olkin', 'Cronbach''s alpha') as "Statistic",
-            value as "Value", len(string_split(items, ',')) as "Items", respondents as "Respondents"
+            value as "Value", len(items) as "Items", respondents as "Respondents"
         from survey_quality where respondents >= {privacy.min_group_riders} order by statistic
     """).to_dicts()
     if not statistics:
