@@ -102,8 +102,10 @@ CALIBRATED_STAGES = Table(
     rules=[
         Rule(
             "gps_coverage",
-            "Most rides on a vehicle are matched to its GPS. If not, GPS is missing for part of the day "
-            "or fleet, or is in another time zone or coordinate system than the fares and the stops.",
+            "Most rides on a vehicle are matched to its GPS or, on a day without GPS, have a stop. If you "
+            "deliver no GPS, map the fare files' stop columns or add GPS: a ride with no stop has no place. "
+            "If you do, it is missing for part of the day or fleet, or is in another time zone or coordinate "
+            "system than the fares and the stops.",
             "not has_gps",
             severity="warning",
             # With no GPS at all, only the rides that needed it.
