@@ -22,7 +22,7 @@ COMMAND = [sys.executable, "-m", "pt_pipeline"]
 
 # How files arrived, and how long training took, are not results.
 RESULTS = [name for name in TABLES if name not in ("deliveries", "report")]
-NOT_RESULTS = "seconds|received|delivery"
+NOT_RESULTS = "training_ms|received|delivery|reading"
 
 
 def new_project(root, settings=""):

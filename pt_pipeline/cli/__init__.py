@@ -110,7 +110,7 @@ def status(root: Path) -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 @project_option
 def forget(file: Path, root: Path) -> None:
-    """Withdraw a delivery that was wrong."""
+    """Withdraw a delivery that was wrong, by its file or its number in `deliveries`."""
     from pt_pipeline.ingest.deliveries import Deliveries
     from pt_pipeline.settings import load_settings
 
@@ -184,6 +184,15 @@ def simulate(folder: Path, **scenario: Any) -> None:
 def main() -> None:
     try:
         commands()
-    except (UsageError, DataError, OSError) as error:
+    except (UsageError, DataError) as error:
         click.echo(error, err=True)
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except Exception as error:
+        # DuckDB, SQLite, Postgres and Redis each have an OperationalError, for faults of the machine.
+        if not {"OSError", "OperationalError"} & {kind.__name__ for kind in type(error).__mro__}:
+            raise
+        click.echo(f"Stopped: {str(error).splitlines()[0]}", err=True)
+        click.echo(
+            "Check for a full disk, a missing permission or a stopped service. Nothing is lost.", err=True
+        )
+        sys.exit(1)

@@ -22,7 +22,9 @@ def serve_ui(root: Path, port: int) -> int:
     with socket.socket() as probe:
         if probe.connect_ex((HOST, port)) == 0:
             raise UsageError(f"Port {port} is in use. Choose another with --port.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A shell's background job inherits an ignored SIGINT, and Dagster would then ignore SIGTERM too.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     command = [
         sys.executable,
         "-W",
@@ -45,6 +47,7 @@ def serve_ui(root: Path, port: int) -> int:
                         return server.returncode
                 finally:
                     server.terminate()
+                    server.wait()
     return 0
 
 
