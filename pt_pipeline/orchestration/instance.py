@@ -44,8 +44,10 @@ def _configuration(project: Project, home: Path) -> dict[str, Any]:
     if cluster is None:
         event_log = {"module": "pt_pipeline.orchestration.event_log", "class": "EventLog"}
         return shared | {"event_log_storage": event_log | {"config": {"base_dir": str(home / "history")}}}
+    # dagster-postgres brings psycopg2, which is no longer SQLAlchemy's default.
+    postgres_url = cluster.postgres_url.replace("postgresql://", "postgresql+psycopg2://", 1)
     return shared | {
-        "storage": {"postgres": {"postgres_url": cluster.postgres_url}},
+        "storage": {"postgres": {"postgres_url": postgres_url}},
         "run_launcher": {
             "module": "dagster_celery.launcher",
             "class": "CeleryRunLauncher",
