@@ -20,7 +20,7 @@ RUN_LOCK = "run_lock"
 Status = dg.DagsterRunStatus
 UNFINISHED = [Status.QUEUED, Status.NOT_STARTED, Status.STARTING, Status.STARTED, Status.CANCELING]
 SECONDS_TO_LOCK = 15
-SECONDS_TO_START = 120
+SECONDS_TO_START = 60
 
 
 def asset_keys(batch: Batch) -> list[dg.AssetKey]:
