@@ -18,9 +18,9 @@ def show_problems(planner: Planner) -> bool:
         for table_name, finding in planner.broken_rules(task):
             if finding.severity == "warning" and finding.rule != "files_are_readable":  # those are failures
                 warnings[table_name, finding.rule].append((task, finding))
-    for (task, finding), *others in warnings.values():
+    for (table_name, _), ((task, finding), *others) in warnings.items():
         more = f" and {len(others)} more" if others else ""
-        say(f"Warning, {task}{more}: {finding}", "yellow")
+        say(f"Warning, {table_name}{task.when}{more}: {finding}", "yellow")
 
     failures = planner.deliveries.failures() + [
         f"{task}: {failure.reason}"

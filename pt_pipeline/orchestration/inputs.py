@@ -37,9 +37,13 @@ class Task:
             return date.min, date.max
         return self.partition, last_day_of(self.partition) if self.step.period == "month" else self.partition
 
+    @property
+    def when(self) -> str:
+        forms = {"day": " for {:%Y-%m-%d}", "month": " for {:%Y-%m}", "whole": ""}
+        return forms[self.step.period].format(self.partition)
+
     def __str__(self) -> str:
-        when = {"day": " for {:%Y-%m-%d}", "month": " for {:%Y-%m}", "whole": ""}[self.step.period]
-        return self.step.name + when.format(self.partition)
+        return self.step.name + self.when
 
 
 class Inputs:
