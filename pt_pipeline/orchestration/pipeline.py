@@ -32,7 +32,7 @@ def wave(step: Step) -> int:
     if Reading(FAILED_DAYS) in step.reads:
         inputs += [(other, False) for other in _DECLARED if other.period == "day"]
     if Reading(FAILED_CHECKS) in step.reads:
-        inputs += [(other, False) for other in _DECLARED if other.period != "whole" and other is not step]
+        inputs += [(other, True) for other in _DECLARED if other.period != "whole" and other is not step]
     return max(
         (wave(other) + (not is_own or other.period != step.period) for other, is_own in inputs), default=0
     )
