@@ -14,7 +14,8 @@ import psutil
 
 from pt_pipeline import Project
 from pt_pipeline.database import literal
-from pt_pipeline.orchestration.pipeline import STEPS
+from pt_pipeline.orchestration.pipeline import RECEIVING, STEPS
+from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS
 
 COMMAND = [sys.executable, "-m", "pt_pipeline"]
 
@@ -90,7 +91,8 @@ def print_steps(root: Path, timing: Timing) -> None:
     """The steps that took a second or more, each with the rate at which it wrote its largest table."""
     for step in STEPS:
         if (seconds := timing.within(step.name)) >= 1:
-            rows = max(count_rows(root, table.name) for table in step.writes)
+            tables = [RAW_AFC, RAW_GPS] if step is RECEIVING else step.writes
+            rows = max(count_rows(root, table.name) for table in tables)
             print(
                 f"    {step.name:18} {seconds:7.1f} s {rows:>13,} rows {rows / seconds:>11,.0f} /s"
                 f" {timing.peak_gb(during=step.name):5.1f} GB"

@@ -1,5 +1,6 @@
 """One day's calibration, from its fixes and fare records to its tables."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import partial
 from typing import NamedTuple
@@ -63,8 +64,10 @@ def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSetting
     fleet = observe_fleet(db, network, settings)
     restore_rides = partial(restore, network=network, fleet=fleet, settings=settings)
     audited_share = settings.audit_rides / max(scalar(db, "select count(*) from raw_afc"), 1)
-    for batch in batches(db, "raw_afc", "rider_id", BYTES_PER_RIDE):
-        rides = load_rides(db, batch)
-        audit(db, rides, audited_share, restore_rides)
-        restore_rides(rides)
-        store_rides(db, rides)
+    threads = scalar(db, "select current_setting('threads')")
+    with ThreadPoolExecutor(threads) as pool:
+        for batch in batches(db, "raw_afc", "rider_id", BYTES_PER_RIDE):
+            rides = load_rides(db, batch)
+            audit(db, rides, audited_share, restore_rides)
+            list(pool.map(restore_rides, rides.split(threads)))
+            store_rides(db, rides)

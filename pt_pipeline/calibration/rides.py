@@ -1,5 +1,7 @@
 """Rides as records: one array of what a ride's two ends share, and one for each end."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +46,13 @@ class Rides(NamedTuple):
     rides: np.ndarray
     boardings: np.ndarray
     alightings: np.ndarray
+
+    def split(self, parts: int) -> Iterator["Rides"]:
+        """Views of about equal size, each of whole riders."""
+        riders = self.rides["rider_id"]
+        starts = np.unique(np.searchsorted(riders, riders[:: len(riders) // parts + 1]))
+        for start, stop in pairwise([*starts, len(riders)]):
+            yield Rides(*(records[start:stop] for records in self))
 
 
 def load_rides(db: DuckDBPyConnection, condition: str) -> Rides:
