@@ -65,7 +65,8 @@ def _load_batch(db: DuckDBPyConnection, condition: str) -> tuple[ByVehicle, ByVe
     db.execute(f"""
         create or replace temp view gps_batch as from raw_gps where {condition};
         create or replace temp view vehicle_rides as
-        from raw_afc where not is_paired_exit and not is_gated(mode) and {condition} and exists (from gps_batch)
+        from raw_afc where not is_paired_exit and not is_gated(mode) and {condition}
+        and exists (from gps_batch)
     """)
     fixes, taps = run_sql(db, SQL / "fixes.sql"), run_sql(db, SQL / "taps.sql")
     return fetch_groups(fixes, "vehicle", FIX), fetch_groups(taps, "vehicle", TAP)

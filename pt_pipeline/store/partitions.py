@@ -20,7 +20,7 @@ class Store:
         self.folder = root / "store" / FORMAT
 
     def path(self, table: Table, partition: date | None) -> Path:
-        subfolder = f"{table.partition_column}={partition or 'NULL'}" if table.partition_column else ""
+        subfolder = f"{table.partition_column}={partition}" if table.partition_column else ""
         return self.folder / table.name / subfolder / DATA_FILE
 
     def partitions(self, table: Table) -> list[date]:

@@ -46,5 +46,8 @@ def select_everything(store: Store, table: Table) -> str:
 
 
 def empty_file(store: Store, table: Table) -> Path:
-    """A file with the table's columns and no rows, since DuckDB refuses a pattern that matches nothing."""
-    return store.path(table, None).with_name("empty.duckdb")
+    """A file with the table's columns and no rows, since DuckDB refuses a pattern that matches nothing.
+
+    It sorts first, so that a view has today's columns even while older partitions wait to be rebuilt.
+    """
+    return store.path(table, date.min).with_name("blank.duckdb")

@@ -7,9 +7,11 @@ import duckdb
 import pytest
 
 from pt_pipeline import Project
+from pt_pipeline.orchestration.planner import Planner
 from pt_pipeline.store.warehouse import prepare_store
 from pt_pipeline.tables.catalogue import TABLES
 from pt_pipeline.tables.chains import TRAVEL_CHAINS
+from pt_pipeline.tables.schema import Column
 from pt_pipeline_tests.projects import land_rides, new_project, update
 
 HOLD_OPEN = """
@@ -78,3 +80,16 @@ def test_a_partition_carries_its_own_stamp_and_a_damaged_one_is_rebuilt(root):
     path.unlink()
     path.write_text("not a database")
     assert update(root) == ["travel_chains.2019-05-06"]
+
+
+@pytest.mark.parametrize("table", [TRAVEL_CHAINS, TABLES["stops"]], ids=["daily", "whole"])
+def test_a_table_that_gains_a_column_still_opens_and_is_stale(root, table, request):
+    update(root)
+    table.columns.append(Column("added", "INTEGER", "New in this release."))
+    request.addfinalizer(table.columns.pop)
+
+    prepare_store(Project(root).store)
+
+    assert in_warehouse(root, f"select count(*) > 0 from {table.name}") == [(True,)]
+    [batch] = next(Planner(Project(root)).stale_waves())
+    assert table.name in batch.steps
