@@ -27,6 +27,7 @@ def _configuration(project: Project, home: Path) -> dict[str, Any]:
     cluster = project.settings.cluster
     shared = {
         "telemetry": {"enabled": False},
+        "python_logs": {"python_log_level": "WARNING"},  # for the terminal; the UI still has every event
         "nux": {"enabled": False},
         "concurrency": {
             "runs": {
