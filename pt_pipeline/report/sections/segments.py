@@ -75,8 +75,8 @@ def share_by_activity(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figur
             band["end"] = band["share_high"]
             band["label"] += " ({share_low:.0%} to {share_high:.0%})".format(**band)
     base = plot(bands).encode(alt.Y("name:N", title=None, sort=None), description="label:N")
-    chart = alt.layer(
-        base.mark_bar(color=BLUE, height=18).encode(alt.X("share:Q").scale(domain=[0, 1]).axis(None)),
+    chart = alt.layer(  # the scale runs past 100% to leave room for a label
+        base.mark_bar(color=BLUE, height=18).encode(alt.X("share:Q").scale(domain=[0, 1.25]).axis(None)),
         base.mark_rule(color=INK, strokeWidth=1.5).encode(x="share_low:Q", x2="share_high:Q"),
         base.mark_text(align="left", dx=6).encode(x="end:Q", text="label:N"),
     )
