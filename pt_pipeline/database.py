@@ -1,5 +1,6 @@
 """DuckDB connections, and the way that SQL files and values reach them."""
 
+import resource
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,6 +19,9 @@ def connect(
     memory_mb: int | None = None, threads: int | None = None, spill: Path | None = None
 ) -> DuckDBPyConnection:
     """An in-memory connection that downloads nothing and keeps no row order unless a query asks for one."""
+    # A query holds all of a table's files open, and a few years of days pass the usual limit.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
     limits = {"memory_limit": memory_mb and f"{memory_mb}MB", "threads": threads, "temp_directory": spill}
     db = duckdb.connect(
         config={

@@ -1,7 +1,6 @@
 """A project folder, from Python."""
 
 import os
-import resource
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
@@ -33,7 +32,6 @@ class Project:
         db = connect(self.settings.resources.budget_mb)
         db.execute("set preserve_insertion_order = true")
         if month is None:
-            _allow_many_open_files()
             prepare_store(self.store)
             create_views(db, self.store)
         else:
@@ -63,9 +61,3 @@ class Project:
             return select_partitions(self.store, table, (day for day in stored if month_of(day) == month))
         rows = select_partitions(self.store, table, [None])
         return select_overlapping(rows, table, month, last_day_of(month)) if table.span else rows
-
-
-def _allow_many_open_files() -> None:
-    """A view holds all of a table's files open, and a few years of days pass the usual limit."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_240)), hard))
