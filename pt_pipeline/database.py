@@ -21,7 +21,7 @@ def connect(
     """An in-memory connection that downloads nothing and keeps no row order unless a query asks for one."""
     # A query holds all of a table's files open, and a few years of days pass the usual limit.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_240)), hard))
     limits = {"memory_limit": memory_mb and f"{memory_mb}MB", "threads": threads, "temp_directory": spill}
     db = duckdb.connect(
         config={
