@@ -1,6 +1,7 @@
 """The Dagster instance in a project's folder, which the command line, the UI and the workers share."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from pt_pipeline.project import Project
 from pt_pipeline.store.locks import workspace
 
 HOME = ".dagster"
+CREATED = "created"
 
 
 def prepare_instance(project: Project) -> Path:
@@ -19,7 +21,11 @@ def prepare_instance(project: Project) -> Path:
     with workspace(project.store, "instance") as folder:
         (folder / "dagster.yaml").write_text(json.dumps(_configuration(project, home), indent=2))
         (folder / "dagster.yaml").replace(home / "dagster.yaml")
+        if not (home / CREATED).exists():  # Dagster never finishes a database that a killed process began
+            for databases in ("history", "schedules"):
+                shutil.rmtree(home / databases, ignore_errors=True)
         dg.DagsterInstance.from_config(str(home)).dispose()
+        (home / CREATED).touch()
     return home
 
 

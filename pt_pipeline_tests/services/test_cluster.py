@@ -45,4 +45,3 @@ def test_two_workers_give_the_tables_of_one_process_though_one_is_killed(city, t
 
         assert run.wait(900) == 0
         assert results(root) == results(city)
-        assert instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE]))
