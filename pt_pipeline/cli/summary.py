@@ -15,6 +15,7 @@ from pt_pipeline.store.views import select_partitions
 from pt_pipeline.store.warehouse import WAREHOUSE_FILE
 from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
 from pt_pipeline.tables.raw import ROW_LEDGER
+from pt_pipeline.tables.report import REPORT
 from pt_pipeline.tables.results import COMMUTER_SHARE, RIDER_SEGMENTS
 
 MONTHS_SHOWN = 3
@@ -87,8 +88,8 @@ def _month_lines(db: DuckDBPyConnection, planner: Planner, month: Task) -> dict[
         interval = f" (95% interval {low:.1%} to {high:.1%})" if low is not None else ""
         answer = f"{share:.1%} of adult cards{interval}, by the {method}. " if share is not None else ""
         lines["Commuters"] = answer + note
-    if (report := store.root / "reports" / f"{month.partition:%Y-%m}.html").exists():
-        lines["Report"] = short_path(report)
+    if (report := Task(WRITERS[REPORT], month.partition).file) and (store.root / report).exists():
+        lines["Report"] = short_path(store.root / report)
     return lines
 
 

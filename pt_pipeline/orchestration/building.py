@@ -60,8 +60,8 @@ def build(project: Project, task: Task, is_alone: bool = False, quiet_seconds: f
                 built = [
                     Built(table, found, _previews(db, project, table)) for table, found in inspections.items()
                 ]
-            if task.step.file:
-                target = project.root / task.step.file.format(month=task.partition)
+            if task.file:
+                target = project.root / task.file
                 target.parent.mkdir(exist_ok=True)
                 (folder / target.name).replace(target)
             for table, stamp in stamps.items():
@@ -122,8 +122,8 @@ def _call(db: DuckDBPyConnection, planner: Planner, task: Task, folder: Path) ->
         step.period: task.partition,
         **planner.settings(task),
     }
-    if step.file:
-        offered["out"] = folder / Path(step.file.format(month=task.partition)).name
+    if task.file:
+        offered["out"] = folder / task.file.name
     results = step.function(**{name: offered[name] for name in step.parameters})
     return results if isinstance(results, tuple) else (results,)
 

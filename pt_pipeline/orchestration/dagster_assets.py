@@ -86,10 +86,8 @@ def _materialize(project: Project, task: Task, context: dg.AssetExecutionContext
     prepare_store(project.store)
     for built in build(project, task, ALONE_TAG in context.run.tags, quiet_seconds):
         metadata = events.metadata(built)
-        if task.step.file:
-            metadata["file"] = dg.MetadataValue.path(
-                project.root / task.step.file.format(month=task.partition)
-            )
+        if task.file:
+            metadata["file"] = dg.MetadataValue.path(project.root / task.file)
         yield dg.MaterializeResult(asset_key=built.table.name, metadata=metadata)
         yield from events.check_results(built.table, built.inspection, is_published=True)
     if task.step is RECEIVING:

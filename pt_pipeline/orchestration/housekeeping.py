@@ -40,5 +40,5 @@ def drop_withdrawn(project: Project) -> None:
         for table in step.writes:
             for partition in set(store.partitions(table)) - set(planner.partitions(step.period)):
                 store.remove(table, partition)
-                if step.file:
-                    (project.root / step.file.format(month=partition)).unlink(missing_ok=True)
+                if file := Task(step, partition).file:
+                    (project.root / file).unlink(missing_ok=True)

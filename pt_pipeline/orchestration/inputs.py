@@ -4,6 +4,7 @@ import functools
 import hashlib
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
@@ -36,6 +37,11 @@ class Task:
         if self.partition is None:
             return date.min, date.max
         return self.partition, last_day_of(self.partition) if self.step.period == "month" else self.partition
+
+    @property
+    def file(self) -> Path | None:
+        """What the task writes besides its tables, within the project folder."""
+        return Path(self.step.file.format(month=self.partition)) if self.step.file else None
 
     @property
     def when(self) -> str:

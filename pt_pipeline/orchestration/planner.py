@@ -124,7 +124,7 @@ class Planner(Inputs):
         step, fingerprint = task.step, self.fingerprint_of(task)
         stamps = (self.stamp(table, task.partition) for table in step.writes)
         return all(stamp and stamp.fingerprint == fingerprint for stamp in stamps) and (
-            step.file is None or (self.project.root / step.file.format(month=task.partition)).exists()
+            task.file is None or (self.project.root / task.file).exists()
         )
 
     def _failed_days(self, month: Task) -> list[dict[str, Any]]:
