@@ -1,7 +1,6 @@
 """DuckDB connections, and the way that SQL files and values reach them."""
 
 import resource
-from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
@@ -57,12 +56,11 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def batches(db: DuckDBPyConnection, table: str, column: str, bytes_per_row: int) -> Iterator[str]:
-    """Conditions that cut `table` into parts that fit in memory, keeping equal values of `column` together.
+def setting(db: DuckDBPyConnection, name: str):  # type: ignore[no-untyped-def]
+    return scalar(db, "select current_setting(?)", name)
 
-    `bytes_per_row` is what the caller holds outside DuckDB. A part may take half as much as DuckDB's limit.
-    """
+
+def parts_to_fit(db: DuckDBPyConnection, table: str, bytes_per_row: int) -> int:
+    """Into how many parts `table` must be cut for each to be within the connection's memory limit."""
     limit = scalar(db, "select parse_formatted_bytes(current_setting('memory_limit'))")
-    parts = 1 + 2 * bytes_per_row * scalar(db, f"select count(*) from {table}") // limit
-    for part in range(parts):
-        yield f"hash({column}) % {parts} = {part}" if parts > 1 else "true"
+    return 1 + bytes_per_row * scalar(db, f"select count(*) from {table}") // limit

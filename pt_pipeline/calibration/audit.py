@@ -3,15 +3,17 @@
 from collections.abc import Callable
 
 import numpy as np
-from duckdb import DuckDBPyConnection
+import pyarrow as pa
 
-from pt_pipeline.calibration.arrays import NONE, append
+from pt_pipeline.calibration.arrays import NONE
 from pt_pipeline.calibration.rides import MISSING, RECORDED, Rides
 from pt_pipeline.tables.calibration import AUDIT_TESTS
 
+CODED_TRIALS = pa.schema(dict.fromkeys(("test", "recorded", "restored"), pa.int32()))
 
-def audit(db: DuckDBPyConnection, batch: Rides, share: float, restore: Callable[[Rides], None]) -> None:
-    """Put a share of the riders through each test, adding the outcomes to the table `coded_trials`."""
+
+def audit(batch: Rides, share: float, restore: Callable[[Rides], None]) -> dict[str, np.ndarray]:
+    """Put a share of the riders through each test. Gives each hidden stop, and what was put in its place."""
     chosen = _sample(batch.rides, share)
     trials = []
     for test, name in enumerate(AUDIT_TESTS):
@@ -25,8 +27,7 @@ def audit(db: DuckDBPyConnection, batch: Rides, share: float, restore: Callable[
         ends["stop"][hidden], ends["source"][hidden], ends["x"][hidden] = NONE, MISSING, np.nan
         restore(sample)
         trials.append((np.full(len(recorded), test), recorded, ends["stop"][hidden]))
-    tests, truths, guesses = map(np.concatenate, zip(*trials, strict=True))
-    append(db, "coded_trials", test=tests, recorded=truths, restored=guesses)
+    return dict(zip(CODED_TRIALS.names, map(np.concatenate, zip(*trials, strict=True)), strict=True))
 
 
 def _sample(rides: np.ndarray, share: float) -> np.ndarray:

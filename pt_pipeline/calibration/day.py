@@ -1,25 +1,26 @@
 """One day's calibration, from its fixes and fare records to its tables."""
 
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import partial
 from typing import NamedTuple
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.calibration import SQL
-from pt_pipeline.database import batches, run_sql, scalar
+from pt_pipeline.database import run_sql, scalar
+from pt_pipeline.rider_batches import Columns, map_riders
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.tables.calibration import (
     AUDIT_TESTS,
     CALIBRATION_AUDIT,
     READER_CLOCKS,
-    SOURCES,
     STOP_VISITS,
     VERDICTS,
 )
+from pt_pipeline.tables.raw import RAW_AFC
+from pt_pipeline.tables.schema import CARD_TYPES, MODES
 
-BYTES_PER_RIDE = 300
 ENOUGH_ROWS = 50
 """To tell ids that are spelt differently from a few that are unknown."""
 
@@ -40,7 +41,7 @@ def calibrate_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettin
         _restore_day(db, day, settings)
         visits = run_sql(db, SQL / "stop_visits.sql")
         clocks = run_sql(db, SQL / "reader_clocks.sql", verdicts=list(VERDICTS))
-        stages = run_sql(db, SQL / "restored_stages.sql", sources=list(SOURCES))
+        stages = run_sql(db, SQL / "restored_stages.sql")
         audit = run_sql(db, SQL / "calibration_audit.sql", tests=list(AUDIT_TESTS))
     else:
         visits, clocks, audit = (
@@ -54,20 +55,34 @@ def calibrate_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettin
 
 def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> None:
     # Imported here, so that a day which is only copied does not wait for Numba.
-    from pt_pipeline.calibration.audit import audit
+    from pt_pipeline.calibration.audit import CODED_TRIALS, audit
     from pt_pipeline.calibration.fleet import observe_fleet
     from pt_pipeline.calibration.network import load_network
+    from pt_pipeline.calibration.positions import index_stops
     from pt_pipeline.calibration.restoring import restore
-    from pt_pipeline.calibration.rides import load_rides, store_rides
+    from pt_pipeline.calibration.rides import Decoder, read_rides
 
     network = load_network(db, day)
     fleet = observe_fleet(db, network, settings)
-    restore_rides = partial(restore, network=network, fleet=fleet, settings=settings)
+    nearby = index_stops(network.stops, settings.tap_radius_m)
+    restore_rides = partial(restore, network=network, nearby=nearby, fleet=fleet, settings=settings)
+    decoder = Decoder(db)
     audited_share = settings.audit_rides / max(scalar(db, "select count(*) from raw_afc"), 1)
-    threads = scalar(db, "select current_setting('threads')")
-    with ThreadPoolExecutor(threads) as pool:
-        for batch in batches(db, "raw_afc", "rider_id", BYTES_PER_RIDE):
-            rides = load_rides(db, batch)
-            audit(db, rides, audited_share, restore_rides)
-            list(pool.map(restore_rides, rides.split(threads)))
-            store_rides(db, rides)
+
+    def calibrate(rows: pa.Table) -> tuple[Columns, Columns]:
+        rides = read_rides(rows)
+        trials = audit(rides, audited_share, restore_rides)
+        restore_rides(rides)
+        return decoder.columns(rides), trials
+
+    stages, trials = map_riders(
+        db,
+        RAW_AFC,
+        SQL / "rides.sql",
+        calibrate,
+        [decoder.schema, CODED_TRIALS],
+        modes=list(MODES),
+        card_types=list(CARD_TYPES),
+    )
+    db.register("restored_rides", stages)
+    db.register("coded_trials", trials)

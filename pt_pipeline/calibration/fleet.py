@@ -16,10 +16,11 @@ from pt_pipeline.calibration.network import Network
 from pt_pipeline.calibration.positions import index_stops, visits_by_position
 from pt_pipeline.calibration.tracking import borrow_routes, follow, index_links
 from pt_pipeline.calibration.trips import time_trips
-from pt_pipeline.database import batches, run_sql, scalar
+from pt_pipeline.database import parts_to_fit, run_sql, scalar, setting
 from pt_pipeline.settings.calibration import CalibrationSettings
 
-BYTES_PER_FIX = 100
+BYTES_PER_FIX = 200
+"""Twice what a batch holds, since that is outside DuckDB and on top of its limit."""
 ROAD_WIDTH_M = 15.0
 """Added to the stop radius where it is measured over the ground, and not along a route."""
 NO_VISITS, NO_TAPS = np.empty(0, CALL), np.empty(0, TAP)
@@ -44,9 +45,10 @@ def observe_fleet(db: DuckDBPyConnection, network: Network, settings: Calibratio
     vehicles = scalar(db, "select count(*) from vehicle_codes") + 1
     clocks, visits = np.zeros(vehicles, CLOCK), [NO_VISITS] * vehicles
 
-    with ThreadPoolExecutor(scalar(db, "select current_setting('threads')")) as pool:
-        for batch in batches(db, "raw_gps", "vehicle_id", BYTES_PER_FIX):
-            fixes, taps = _load_batch(db, batch)
+    parts = parts_to_fit(db, "raw_gps", BYTES_PER_FIX)
+    with ThreadPoolExecutor(setting(db, "threads")) as pool:
+        for part in range(parts):
+            fixes, taps = _load_batch(db, f"hash(vehicle_id) % {parts} = {part}" if parts > 1 else "true")
             observed = pool.map(observer.observe, fixes.values(), [taps.get(code, NO_TAPS) for code in fixes])
             for vehicle, (own_visits, clock) in zip(fixes, observed, strict=True):
                 visits[vehicle], clocks[vehicle] = own_visits, clock

@@ -4,21 +4,22 @@ import numpy as np
 
 from pt_pipeline.calibration.arrays import NONE
 from pt_pipeline.calibration.fleet import Fleet
+from pt_pipeline.calibration.grid import Grid
 from pt_pipeline.calibration.inference import ride_on
 from pt_pipeline.calibration.matching import match_to_visits, snap_to_stops
 from pt_pipeline.calibration.network import Network
-from pt_pipeline.calibration.positions import index_stops
 from pt_pipeline.calibration.rides import BACKWARDS, FORWARDS, Rides
 from pt_pipeline.settings.calibration import CalibrationSettings
 
 
-def restore(batch: Rides, network: Network, fleet: Fleet, settings: CalibrationSettings) -> None:
+def restore(
+    batch: Rides, network: Network, nearby: Grid, fleet: Fleet, settings: CalibrationSettings
+) -> None:
     """Fill in and correct the rides' stops, times and distances, in place."""
     rides, boardings, alightings = batch
     max_blind, max_ride = settings.max_interpolation_seconds, 60.0 * settings.max_ride_minutes
     for ends, way in ((boardings, FORWARDS), (alightings, BACKWARDS)):
         if (~np.isnan(ends["x"]) & (ends["stop"] == NONE)).any():
-            nearby = index_stops(network.stops, settings.tap_radius_m)
             snap_to_stops(rides, ends, network, nearby, settings.tap_radius_m)
         if len(fleet.visits):
             match_to_visits(rides, ends, way, fleet, network.stops, max_blind, settings.overrule_distance_m)

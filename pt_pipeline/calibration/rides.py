@@ -1,15 +1,13 @@
 """Rides as records: one array of what a ride's two ends share, and one for each end."""
 
-from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.calibration import SQL
-from pt_pipeline.calibration.arrays import NONE, append, layout, records_of
-from pt_pipeline.database import run_sql
+from pt_pipeline.calibration.arrays import NONE, layout, records_of
+from pt_pipeline.rider_batches import Columns
 from pt_pipeline.tables.calibration import SOURCES
 from pt_pipeline.tables.schema import CARD_TYPES, MODES
 
@@ -47,20 +45,10 @@ class Rides(NamedTuple):
     boardings: np.ndarray
     alightings: np.ndarray
 
-    def split(self, parts: int) -> Iterator["Rides"]:
-        """Views of about equal size, each of whole riders."""
-        riders = self.rides["rider_id"]
-        starts = np.unique(np.searchsorted(riders, riders[:: len(riders) // parts + 1]))
-        for start, stop in pairwise([*starts, len(riders)]):
-            yield Rides(*(records[start:stop] for records in self))
 
-
-def load_rides(db: DuckDBPyConnection, condition: str) -> Rides:
-    """The rides of some riders, with their reader clocks corrected."""
-    db.execute(
-        f"create or replace temp view ride_batch as from raw_afc where not is_paired_exit and {condition}"
-    )
-    columns = run_sql(db, SQL / "rides.sql", modes=list(MODES), card_types=list(CARD_TYPES)).fetchnumpy()
+def read_rides(rows: pa.Table) -> Rides:
+    """The rows of rides.sql as records."""
+    columns = {name: rows[name].to_numpy() for name in rows.column_names}
     ends = []
     for side in ("board", "alight"):
         end = records_of({name: columns.pop(f"{side}_{name}") for name in ("time", "x", "y", "stop")}, END)
@@ -70,14 +58,44 @@ def load_rides(db: DuckDBPyConnection, condition: str) -> Rides:
     return Rides(records_of(columns, RIDE), *ends)
 
 
-def store_rides(db: DuckDBPyConnection, batch: Rides) -> None:
-    """Add the rides to the table `coded_stages`."""
-    rides, boardings, alightings = batch
-    append(
-        db,
-        "coded_stages",
-        **{name: rides[name] for name in RIDE.fields or () if name != "is_gated"},
-        **{f"board_{name}": boardings[name] for name in ("time", "stop", "source")},
-        **{f"alight_{name}": alightings[name] for name in ("time", "stop", "source")},
-        has_gps=(boardings["visit"] != NONE) | (alightings["visit"] != NONE),
-    )
+class Decoder:
+    """Turns records back into columns. Each holds codes and what they mean, so that no text is copied."""
+
+    def __init__(self, db: DuckDBPyConnection) -> None:
+        def by_code(column: str, kind: str) -> pa.Array:
+            return (
+                db.sql(f"select {column} from {kind}_codes order by code")
+                .to_arrow_table()[0]
+                .combine_chunks()
+            )
+
+        self._routes, self._vehicles = by_code("route_id", "route"), by_code("vehicle_id", "vehicle")
+        self._stops = {
+            "stop": by_code("stop_id", "stop"),
+            **{axis: by_code(axis, "stop") for axis in ("lat", "lon")},
+        }
+        self.schema = pa.table(self.columns(Rides(*(np.empty(0, kind) for kind in (RIDE, END, END))))).schema
+
+    def columns(self, batch: Rides) -> Columns:
+        rides, boardings, alightings = batch
+        columns = {
+            "rider_id": rides["rider_id"],
+            "card_type": _decoded(rides["card_type"], pa.array(CARD_TYPES)),
+            "mode": _decoded(rides["mode"], pa.array(MODES)),
+            "route_id": _decoded(rides["route"], self._routes),
+            "vehicle_id": _decoded(rides["vehicle"], self._vehicles),
+            "tap_time": rides["tap_time"],
+            "distance_m": rides["distance"],
+            "has_gps": (boardings["visit"] != NONE) | (alightings["visit"] != NONE),
+        }
+        for side, ends in (("board", boardings), ("alight", alightings)):
+            columns[f"{side}_time"] = ends["time"]
+            columns[f"{side}_source"] = _decoded(ends["source"], pa.array(SOURCES))
+            for name, meanings in self._stops.items():
+                columns[f"{side}_{name}"] = _decoded(ends["stop"], meanings)
+        return columns
+
+
+def _decoded(codes: np.ndarray, meanings: pa.Array) -> pa.Array:
+    codes = np.ascontiguousarray(codes)
+    return pa.DictionaryArray.from_arrays(codes, meanings, mask=codes == NONE, safe=False)

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, floats
-from pt_pipeline.chains.rider_batches import Columns, map_riders
 from pt_pipeline.chains.round_trips import turning_points
 from pt_pipeline.chains.stops import read_network
 from pt_pipeline.chains.transfers import JOINS, Gaps, Rides, measure_gaps, start_reasons
+from pt_pipeline.rider_batches import Columns, map_riders
 from pt_pipeline.settings.chains import ChainSettings
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
 from pt_pipeline.tables.chains import MEASURES, START_REASONS, TRANSFER_GAPS, TRANSFERS, TRAVEL_CHAINS

@@ -6,12 +6,12 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.chains.rider_batches import Columns, map_riders
 from pt_pipeline.chains.stops import read_network
 from pt_pipeline.graph.indicators import indicator_rows
 from pt_pipeline.graph.journeys import Days, Journeys
 from pt_pipeline.graph.layers import departure_nodes, path_nodes, place_nodes
 from pt_pipeline.graph.rider_months import RiderMonths
+from pt_pipeline.rider_batches import Columns, map_riders
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 from pt_pipeline.tables.chains import TRAVEL_CHAINS
 from pt_pipeline.tables.graph import GRAPH_DEPARTURES, GRAPH_PATHS, GRAPH_PLACES, INDICATORS

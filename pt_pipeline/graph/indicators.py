@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pt_pipeline.chains.arrays import UNKNOWN, Floats, Groups, Ints, changes, pick, take
-from pt_pipeline.chains.rider_batches import Columns
 from pt_pipeline.graph.journeys import HOUR
 from pt_pipeline.graph.rider_months import RiderMonths
+from pt_pipeline.rider_batches import Columns
 
 Indicator = Callable[[RiderMonths], NDArray]
 _INDICATORS: list[Indicator] = []

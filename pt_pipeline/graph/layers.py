@@ -3,8 +3,8 @@
 import pyarrow as pa
 
 from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, take
-from pt_pipeline.chains.rider_batches import Columns
 from pt_pipeline.graph.rider_months import RiderMonths
+from pt_pipeline.rider_batches import Columns
 
 
 def place_nodes(month: RiderMonths) -> Columns:

@@ -27,8 +27,8 @@ from pt_pipeline.settings.sources import Source
 MAX_DAYS_MIXED = 3
 MARKED_ROWS = 100
 _NAME_THEM = " Name the right ones {block}; `pt-pipeline inspect FILE` prints a block to start from."
-# Without dictionaries, Parquet takes under half as long to write as a DuckDB table, and little more room.
-_PARQUET = "format parquet, parquet_version v2, dictionary_size_limit 0"
+# With only small dictionaries, Parquet takes half as long to write as a DuckDB table, and little more room.
+_PARQUET = "format parquet, parquet_version v2, dictionary_size_limit 16"
 
 
 class Parser:

@@ -3,7 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from pt_pipeline.calibration import day, fleet
+from pt_pipeline import rider_batches
+from pt_pipeline.calibration import fleet
 from pt_pipeline.database import connect
 from pt_pipeline.orchestration.assets.calibration import calibrate
 from pt_pipeline.orchestration.assets.raw import raw_gps
@@ -48,8 +49,9 @@ def test_results_do_not_depend_on_row_order_or_batches(town, monkeypatch):
     rng.shuffle(fixes)
     rng.shuffle(town.rides)
     town.db = connect(memory_mb=200, threads=1)
-    monkeypatch.setattr(day, "BYTES_PER_RIDE", 400_000)
-    monkeypatch.setattr(fleet, "BYTES_PER_FIX", 400_000)
+    monkeypatch.setattr(rider_batches, "SORT_BYTES_PER_ROW", 800_000)
+    monkeypatch.setattr(rider_batches, "BATCH_ROWS", 7)
+    monkeypatch.setattr(fleet, "BYTES_PER_FIX", 800_000)
     assert tables(town.calibrate(fixes, audit_rides=100)) == expected
     assert len(town.stages()) == len(town.rides)
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pt_pipeline.chains import rider_batches
+from pt_pipeline import rider_batches
 from pt_pipeline_tests.chains.town import POSITIONS
 
 RIDERS = [0, 1, 2**63 - 1]
@@ -126,5 +126,5 @@ def test_neither_batches_nor_the_order_of_simultaneous_rides_matter(link, db, ri
     whole = link(*rides), sorted(db.table("transfer_gaps").fetchall())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rider_batches, "BATCH_ROWS", 2)
-        patch.setattr(rider_batches, "sort_rows", lambda db: 7)
+        patch.setattr(rider_batches, "parts_to_fit", lambda *_: 5)
         assert (link(*reversed(rides)), sorted(db.table("transfer_gaps").fetchall())) == whole

@@ -13,7 +13,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 from scipy.stats import entropy
 
-from pt_pipeline.chains import rider_batches
+from pt_pipeline import rider_batches
 from pt_pipeline.graph.linkage import cluster
 from pt_pipeline.tables.graph import PAPER_FEATURES
 from pt_pipeline_tests.chains.town import stop
@@ -152,5 +152,5 @@ def test_batches_do_not_matter(build, seed):
     whole = build(chains, complete, stops)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rider_batches, "BATCH_ROWS", 2)
-        patch.setattr(rider_batches, "sort_rows", lambda db: 20)
+        patch.setattr(rider_batches, "parts_to_fit", lambda *_: 5)
         assert build(chains[::-1], complete, stops[::-1]) == whole

@@ -1,4 +1,4 @@
--- A batch of riders' rides in time order, coded, with their readers' clocks corrected.
+-- A range of riders' rides in time order, coded, with their readers' clocks corrected.
 
 with coded as (
     select
@@ -8,7 +8,7 @@ with coded as (
         ifnull(routes.code, -1) as route,
         (list_position(getvariable('card_types'), card_type) - 1)::tinyint as card_type,
         (list_position(getvariable('modes'), mode) - 1)::tinyint as mode,
-        is_gated(ride_batch.mode) as is_gated,
+        is_gated(raw_afc.mode) as is_gated,
         ifnull(seconds(board_time), 'nan') as board_time,
         ifnull(origin.code, -1) as board_stop,
         ifnull(metres_east(board_lat, board_lon), 'nan') as board_x,
@@ -17,11 +17,13 @@ with coded as (
         ifnull(destination.code, -1) as alight_stop,
         ifnull(metres_east(alight_lat, alight_lon), 'nan') as alight_x,
         ifnull(metres_north(alight_lat), 'nan') as alight_y
-    from ride_batch
+    from raw_afc
     left join vehicle_codes as vehicles using (vehicle_id)
-    left join route_codes as routes on routes.source = 'afc' and routes.route_id = ride_batch.route_id
+    left join route_codes as routes on routes.source = 'afc' and routes.route_id = raw_afc.route_id
     left join stop_codes as origin on origin.stop_id = board_stop
     left join stop_codes as destination on destination.stop_id = alight_stop
+    where not is_paired_exit
+        and rider_id between getvariable('first_rider')::ubigint and getvariable('last_rider')::ubigint
 ),
 
 corrected as (
