@@ -13,7 +13,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from numpy.typing import NDArray
 
 from pt_pipeline.database import parts_to_fit, run_sql, setting
-from pt_pipeline.tables.schema import Table
+from pt_pipeline.tables.schema import CARD_TYPES, MODES, Table
 
 Columns = Mapping[str, NDArray | pa.Array]
 Result = TypeVar("Result")
@@ -34,12 +34,15 @@ def map_riders(
     """Call `compute` on batches of `query`'s rows, and gather the columns it gives for each of `results`.
 
     The query reads `source` between the variables `first_rider` and `last_rider`, in order of rider.
+    The variables `modes` and `card_types` list those values, so that it can give their positions instead.
     `compute` runs in several threads, so it cannot use `db`. Each relation that is returned can be read once.
     """
+    variables |= {"modes": list(MODES), "card_types": list(CARD_TYPES)}
     spools = [Spool(db, result) for result in results]
 
     def work(rows: pa.Table) -> list[pa.Table]:
-        return [spool.conform(columns) for spool, columns in zip(spools, compute(rows), strict=True)]
+        computed = compute(rows.combine_chunks())
+        return [spool.conform(columns) for spool, columns in zip(spools, computed, strict=True)]
 
     batches = (
         batch

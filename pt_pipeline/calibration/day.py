@@ -19,7 +19,6 @@ from pt_pipeline.tables.calibration import (
     VERDICTS,
 )
 from pt_pipeline.tables.raw import RAW_AFC
-from pt_pipeline.tables.schema import CARD_TYPES, MODES
 
 ENOUGH_ROWS = 50
 """To tell ids that are spelt differently from a few that are unknown."""
@@ -75,14 +74,6 @@ def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSetting
         restore_rides(rides)
         return decoder.columns(rides), trials
 
-    stages, trials = map_riders(
-        db,
-        RAW_AFC,
-        SQL / "rides.sql",
-        calibrate,
-        [decoder.schema, CODED_TRIALS],
-        modes=list(MODES),
-        card_types=list(CARD_TYPES),
-    )
+    stages, trials = map_riders(db, RAW_AFC, SQL / "rides.sql", calibrate, [decoder.schema, CODED_TRIALS])
     db.register("restored_rides", stages)
     db.register("coded_trials", trials)

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
@@ -125,17 +124,16 @@ def ratio(part: NDArray, whole: NDArray) -> Floats:
     return part / np.where(whole == 0, np.nan, whole)
 
 
+def ints(column: pa.Array) -> Ints:
+    return np.asarray(column.fill_null(UNKNOWN), np.int64)
+
+
 def floats(column: pa.Array) -> Floats:
     return np.asarray(column.to_numpy(zero_copy_only=False), float)
 
 
 def seconds(times: pa.Array) -> Floats:
     return floats(times.cast(pa.int64())) / 1e6
-
-
-def positions_in(known: pa.Array, column: pa.Array) -> Ints:
-    """Where each value of `column` stands in `known`."""
-    return pc.index_in(column, known, skip_nulls=True).fill_null(UNKNOWN).to_numpy().astype(np.int64)
 
 
 def take(column: pa.Array, index: Ints) -> pa.Array:

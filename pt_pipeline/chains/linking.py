@@ -8,27 +8,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, floats
+from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, floats, take
 from pt_pipeline.chains.round_trips import turning_points
-from pt_pipeline.chains.stops import read_network
+from pt_pipeline.chains.stops import Stops
 from pt_pipeline.chains.transfers import JOINS, Gaps, Rides, measure_gaps, start_reasons
 from pt_pipeline.rider_batches import Columns, map_riders
 from pt_pipeline.settings.chains import ChainSettings
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
 from pt_pipeline.tables.chains import MEASURES, START_REASONS, TRANSFER_GAPS, TRANSFERS, TRAVEL_CHAINS
+from pt_pipeline.tables.schema import CARD_TYPES, MODES
 
 RIDES = Path(__file__).with_name("rides.sql")
 
 
 def link_stages(db: DuckDBPyConnection, settings: ChainSettings) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The chains of `calibrated_stages`, and a histogram of the gaps that were judged."""
-    link = partial(_link, network=read_network(db), settings=settings)
+    stops = Stops.number(db, CALIBRATED_STAGES, "board_stop", "alight_stop")
+    link = partial(_link, stops=stops, settings=settings)
     chains, gaps = map_riders(db, CALIBRATED_STAGES, RIDES, link, [TRAVEL_CHAINS, TRANSFER_GAPS])
     return chains, gaps.aggregate("transfer, measure, minutes, sum(gaps) as gaps, sum(links) as links")
 
 
-def _link(rows: pa.Table, network: pa.Table, settings: ChainSettings) -> tuple[Columns, Columns]:
-    rides = Rides(rows, network)
+def _link(rows: pa.Table, stops: Stops, settings: ChainSettings) -> tuple[Columns, Columns]:
+    rides = Rides(rows, stops)
     gaps = measure_gaps(rides, settings)
     reason = start_reasons(rides, gaps, settings)
     if settings.rule == "wait":
@@ -44,14 +46,16 @@ def _chains(rows: pa.Table, rides: Rides, reason: Ints) -> Columns:
     has_route = chains.sum(rides.route != UNKNOWN) > 0
     return {
         "rider_id": rows["rider_id"].take(first),
-        "card_type": rows["card_type"].take(first),
+        "card_type": pa.array(CARD_TYPES).take(rows["card_type"].take(first)),
         "depart_time": rows["start_time"].take(first),
         "arrive_time": rows["alight_time"].take(last),
-        "origin_stop": rows["board_stop"].take(first),
-        "destination_stop": rows["alight_stop"].take(last),
+        "origin_stop": take(rides.stops.id, rides.board_stop[first]),
+        "destination_stop": take(rides.stops.id, rides.alight_stop[last]),
         "stages": chains.size,
-        "modes": _in_order(rows["mode"], first),
-        "routes": pc.if_else(has_route, _in_order(rows["route_id"].fill_null("?"), first), None),
+        "modes": _in_order(pa.array(MODES).take(rides.mode), first),
+        "routes": pc.if_else(
+            has_route, _in_order(rows["route_id"].combine_chunks().fill_null("?"), first), None
+        ),
         "transfer_minutes": chains.sum(np.where(reason == JOINS, rides.wait_minutes, 0)),
         "distance_m": chains.sum(floats(rows["distance_m"])),
         "heading_deg": rides.stops.bearing_deg(rides.board_stop[first], rides.alight_stop[first]),
@@ -60,9 +64,9 @@ def _chains(rows: pa.Table, rides: Rides, reason: Ints) -> Columns:
     }
 
 
-def _in_order(names: pa.ChunkedArray, first: Ints) -> pa.Array:
+def _in_order(names: pa.Array, first: Ints) -> pa.Array:
     """Each chain's names as one text, such as `bus>metro`."""
-    return pc.binary_join(pa.ListArray.from_arrays(np.append(first, len(names)), names.combine_chunks()), ">")
+    return pc.binary_join(pa.ListArray.from_arrays(np.append(first, len(names)), names), ">")
 
 
 def _histogram(gaps: Gaps, reason: Ints, cap_minutes: int) -> Columns:

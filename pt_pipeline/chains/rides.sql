@@ -4,14 +4,16 @@ select
     coalesce(board_time, alight_time, tap_time) as start_time,
     board_time is null and alight_time is not null as starts_at_alighting,
     alight_time,
-    card_type,
-    mode,
-    is_gated(mode) as is_gated,
+    list_position(getvariable('card_types'), card_type)::tinyint - 1 as card_type,
+    list_position(getvariable('modes'), mode)::tinyint - 1 as mode,
+    is_gated(calibrated_stages.mode) as is_gated,
     route_id,
-    board_stop,
-    alight_stop,
+    ifnull(origin.number, -1) as board_stop,
+    ifnull(destination.number, -1) as alight_stop,
     distance_m
 from calibrated_stages
+left join stop_numbers as origin on origin.stop_id = calibrated_stages.board_stop
+left join stop_numbers as destination on destination.stop_id = calibrated_stages.alight_stop
 where rider_id between getvariable('first_rider')::ubigint and getvariable('last_rider')::ubigint
 order by
     rider_id,

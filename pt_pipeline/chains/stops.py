@@ -1,4 +1,4 @@
-"""The stops that a batch of rides or chains uses, numbered in order of their ids."""
+"""The stops that some rides or chains use, numbered in order of their ids."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 from numba import njit
 
-from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Ints, floats, pick, positions_in, take
+from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Ints, floats, pick
+from pt_pipeline.tables.schema import Table
 
 EARTH_RADIUS_M = 6_371_000
 
@@ -25,16 +25,25 @@ class Stops:
     lon: Floats
 
     @classmethod
-    def number(cls, network: pa.Table, *columns: pa.ChunkedArray) -> tuple[Self, list[Ints]]:
-        """The stops named in `columns`, and each column as their numbers."""
-        named = pa.concat_arrays([column.combine_chunks() for column in columns]).dictionary_encode()
-        order = pc.sort_indices(named.dictionary)
-        ids = named.dictionary.take(order)
-        numbers = pick(np.argsort(order), named.indices.fill_null(UNKNOWN).to_numpy(), UNKNOWN)
-        listed = take(network, positions_in(network["stop_id"], ids))
-        stations = pc.coalesce(listed["parent_station"], ids)
-        stops = cls(ids, positions_in(stations, stations), floats(listed["lat"]), floats(listed["lon"]))
-        return stops, np.split(numbers, len(columns))
+    def number(cls, db: DuckDBPyConnection, table: Table, *columns: str) -> Self:
+        """The stops named in a table's `columns`. Queries find their numbers in `stop_numbers`."""
+        named = " union ".join(f"select distinct {column} as stop_id from {table.name}" for column in columns)
+        db.execute(f"""
+            create or replace temp table stop_numbers as
+            select
+                stop_id, lat, lon,
+                row_number() over (order by stop_id)::integer - 1 as number,
+                dense_rank() over (order by coalesce(parent_station, stop_id)) as station
+            from ({named}) left join stops using (stop_id)
+            where stop_id is not null
+        """)
+        stops = db.sql("from stop_numbers order by number").to_arrow_table()
+        return cls(
+            stops["stop_id"].combine_chunks(),
+            stops["station"].to_numpy(),
+            floats(stops["lat"]),
+            floats(stops["lon"]),
+        )
 
     @cached_property
     def points(self) -> Floats:
@@ -55,10 +64,6 @@ class Stops:
         east = (pick(self.lon, b) - pick(self.lon, a)) * pick(np.cos(np.radians(self.lat)), a)
         degrees = np.rint(np.degrees(np.arctan2(east, north)))
         return np.where(a == b, np.nan, degrees + 360 * (degrees < 0))
-
-
-def read_network(db: DuckDBPyConnection) -> pa.Table:
-    return db.sql("select stop_id, parent_station, lat, lon from stops").to_arrow_table()
 
 
 @njit(cache=True, nogil=True, inline="always")

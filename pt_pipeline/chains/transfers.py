@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Ints, changes, positions_in, previous, seconds
+from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Ints, changes, ints, previous, seconds
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.settings.chains import ChainSettings
 from pt_pipeline.tables.chains import MEASURES, START_REASONS, TRANSFERS
@@ -18,14 +18,13 @@ JOINS = UNKNOWN
 class Rides:
     """The rows of rides.sql as arrays, with times in seconds."""
 
-    def __init__(self, rows: pa.Table, network: pa.Table) -> None:
-        self.stops, (self.board_stop, self.alight_stop) = Stops.number(
-            network, rows["board_stop"], rows["alight_stop"]
-        )
+    def __init__(self, rows: pa.Table, stops: Stops) -> None:
+        self.stops = stops
+        self.board_stop, self.alight_stop = ints(rows["board_stop"]), ints(rows["alight_stop"])
         self.is_riders_first = changes(rows["rider_id"].to_numpy())
         self.is_gated = rows["is_gated"].to_numpy()
-        self.mode = positions_in(rows["mode"].unique(), rows["mode"])
-        self.route = positions_in(rows["route_id"].unique(), rows["route_id"])
+        self.mode = ints(rows["mode"])
+        self.route = ints(rows["route_id"].combine_chunks().dictionary_encode().indices)
         self.start = seconds(rows["start_time"])
         self.board = np.where(rows["starts_at_alighting"].to_numpy(), np.nan, self.start)
         self.alight = seconds(rows["alight_time"])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.chains.stops import read_network
+from pt_pipeline.chains.stops import Stops
 from pt_pipeline.graph.indicators import indicator_rows
 from pt_pipeline.graph.journeys import Days, Journeys
 from pt_pipeline.graph.layers import departure_nodes, path_nodes, place_nodes
@@ -15,7 +15,6 @@ from pt_pipeline.rider_batches import Columns, map_riders
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 from pt_pipeline.tables.chains import TRAVEL_CHAINS
 from pt_pipeline.tables.graph import GRAPH_DEPARTURES, GRAPH_PATHS, GRAPH_PLACES, INDICATORS
-from pt_pipeline.tables.schema import CARD_TYPES
 
 JOURNEYS = Path(__file__).with_name("journeys.sql")
 ROWS_OF = {
@@ -30,12 +29,10 @@ def build_graphs(
     db: DuckDBPyConnection, month: date, graph: GraphSettings, indicators: IndicatorSettings
 ) -> tuple[DuckDBPyRelation, ...]:
     """The places, departures, paths and indicators of the riders in `travel_chains`."""
-    days, network = Days.read(db, month), read_network(db)
+    days, stops = Days.read(db, month), Stops.number(db, TRAVEL_CHAINS, "origin_stop", "destination_stop")
 
     def build(rows: pa.Table) -> list[Columns]:
-        riders = RiderMonths(Journeys(rows, days, network, graph), days, graph, indicators)
+        riders = RiderMonths(Journeys(rows, days, stops, graph), days, graph, indicators)
         return [rows_of(riders) for rows_of in ROWS_OF.values()]
 
-    return map_riders(
-        db, TRAVEL_CHAINS, JOURNEYS, build, list(ROWS_OF), month=month, card_types=list(CARD_TYPES)
-    )
+    return map_riders(db, TRAVEL_CHAINS, JOURNEYS, build, list(ROWS_OF), month=month)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Groups, changes, floats, ratio, seconds
+from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Groups, changes, floats, ints, ratio, seconds
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.periods import last_day_of
 from pt_pipeline.settings.graph import GraphSettings
@@ -51,7 +51,7 @@ class Days:
 class Journeys:
     """The rows of journeys.sql that are travel on complete days. Times are seconds into the month."""
 
-    def __init__(self, rows: pa.Table, days: Days, network: pa.Table, settings: GraphSettings) -> None:
+    def __init__(self, rows: pa.Table, days: Days, stops: Stops, settings: GraphSettings) -> None:
         seen = Groups.beginning_at(changes(rows["rider_id"].to_numpy()))
         self.rider_id = rows["rider_id"].to_numpy()[seen.first]
         self.card_type = _commonest_card_type(seen, rows)
@@ -59,7 +59,7 @@ class Journeys:
         is_counted = rows["is_travel"].to_numpy() & days.is_complete[rows["day"].to_numpy()]
         rows = rows.filter(is_counted)
         self.riders = seen[is_counted]
-        self.day = rows["day"].to_numpy().astype(np.int64)
+        self.day = ints(rows["day"])
         self.rider_days = Groups.beginning_at(changes(self.riders.of_row) | changes(self.day))
 
         month_start = np.datetime64(days.month, "s").astype(np.int64)
@@ -70,10 +70,10 @@ class Journeys:
         self.slot = np.clip(slot, 0, SLOTS - 1).astype(np.int64) + 1
 
         self.distance_m = floats(rows["distance_m"])
-        self.heading_deg = rows["heading_deg"].fill_null(UNKNOWN).to_numpy()
+        self.heading_deg = ints(rows["heading_deg"])
         self.routes = rows["routes"].to_numpy()
 
-        self.stops, ends = Stops.number(network, rows["origin_stop"], rows["destination_stop"])
+        self.stops, ends = stops, [ints(rows["origin_stop"]), ints(rows["destination_stop"])]
         self.known_ends = np.sum([stop != UNKNOWN for stop in ends], axis=0)
         # Clustering takes quadratic time, so a flagged card's stops are set aside.
         self.is_flagged = self.riders.size > settings.max_chains_per_card

@@ -7,11 +7,13 @@ select
     list_position(getvariable('card_types'), card_type)::tinyint - 1 as card_type,
     stages,
     is_travel,
-    origin_stop,
-    destination_stop,
+    ifnull(origin.number, -1) as origin_stop,
+    ifnull(destination.number, -1) as destination_stop,
     distance_m,
     heading_deg,
     if(routes is null, -1, hash(routes) >> 33)::int as routes
 from travel_chains
+left join stop_numbers as origin on origin.stop_id = travel_chains.origin_stop
+left join stop_numbers as destination on destination.stop_id = travel_chains.destination_stop
 where rider_id between getvariable('first_rider')::ubigint and getvariable('last_rider')::ubigint
 order by rider_id, day, depart_time
