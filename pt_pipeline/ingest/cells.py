@@ -18,6 +18,7 @@ NO_VALUE = ("", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "Null", "None",
 PADDING = "\0\t\n\r\x1a \xa0\u2007\u2009\u200b\u200e\u202f\u3000\ufeff"
 
 _MAY_BE_SPACE = (np.arange(256) <= ord(" ")) | (np.arange(256) > 127)
+_MAY_BEGIN_NO_VALUE = np.isin(np.arange(256), [ord(word[0]) for word in NO_VALUE if word])
 
 
 class Cells:
@@ -82,19 +83,16 @@ def is_filled(block: pa.Table) -> pa.ChunkedArray:
 
 
 def _tidy(cells: pa.StringArray, no_value: pa.StringArray) -> pa.StringArray:
-    if _may_be_padded(cells):
-        cells = pc.utf8_trim(cells, PADDING)
-    is_empty = pc.is_in(cells, no_value)
-    return pc.if_else(is_empty, None, cells) if is_empty.true_count else cells
-
-
-def _may_be_padded(cells: pa.StringArray) -> bool:
-    """A look at each cell's first and last byte, which costs a tenth of trimming it."""
+    """A look at each cell's first and last byte costs a tenth of trimming it, or of looking it up."""
     _, offsets, data = cells.buffers()
-    if not data:
-        return False
-    edges, text = (
-        np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset),
-        np.frombuffer(data, np.uint8),
-    )
-    return any(_MAY_BE_SPACE.take(text.take(at, mode="clip")).any() for at in (edges, edges - 1))
+    edges = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    text = np.frombuffer(data or b" ", np.uint8)
+    first, last = (text.take(at, mode="clip") for at in (edges, edges - 1))
+    if _MAY_BE_SPACE.take(first).any() or _MAY_BE_SPACE.take(last).any():
+        cells = pc.utf8_trim(cells, PADDING)
+        is_empty = pc.is_in(cells, no_value)
+    elif _MAY_BEGIN_NO_VALUE.take(first).any():
+        is_empty = pc.is_in(cells, no_value)
+    else:
+        is_empty = pa.array(edges[1:] == edges[:-1])
+    return pc.if_else(is_empty, None, cells) if is_empty.true_count else cells

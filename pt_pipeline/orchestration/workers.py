@@ -1,6 +1,8 @@
 """Running batches as Dagster runs in worker processes on this machine, which are reused from run to run."""
 
 import functools
+import gc
+import importlib
 import logging
 import multiprocessing
 import os
@@ -69,7 +71,11 @@ def _serve_parent() -> None:
 
 
 def _load(root: Path) -> None:
+    gc.disable()  # imports make a million lasting objects, which it would otherwise walk again and again
     _dagster(root)
+    importlib.import_module("great_expectations")
+    gc.freeze()
+    gc.enable()
 
 
 @functools.cache
