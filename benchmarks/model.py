@@ -63,8 +63,7 @@ class City:
     def run(self, db: DuckDBPyConnection, *steps: Step, model: ModelSettings = SERVED) -> DuckDBPyConnection:
         arguments = dict(self.settings) | {"db": db, "month": self.settings.start_date, "model": model}
         for step in steps:
-            made = step.function(**{name: arguments[name] for name in step.parameters})
-            for table, rows in zip(step.writes, made if isinstance(made, tuple) else [made], strict=True):
+            for table, rows in step.run(**arguments).items():
                 keep(db, table, rows, self.settings.start_date)
         return db
 

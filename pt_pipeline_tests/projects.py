@@ -9,7 +9,6 @@ from pt_pipeline import Project
 from pt_pipeline.errors import DataError
 from pt_pipeline.folders import create_project
 from pt_pipeline.orchestration.building import build
-from pt_pipeline.orchestration.housekeeping import drop_withdrawn
 from pt_pipeline.orchestration.inputs import Task
 from pt_pipeline.orchestration.pipeline import STEPS
 from pt_pipeline.orchestration.planner import Planner
@@ -61,7 +60,6 @@ def update(root, **planning):
                     build(project, ran[-1])
                 except DataError:
                     break
-        drop_withdrawn(project)
     return [task.name for task in ran]
 
 

@@ -16,6 +16,7 @@ from pydantic import BaseModel
 
 from pt_pipeline.database import literal
 from pt_pipeline.ingest.landing import Landed, label
+from pt_pipeline.store.partitions import Store
 
 
 class _Record(BaseModel):
@@ -107,7 +108,7 @@ class Delivery(_Record):
 
 class Archive:
     def __init__(self, root: Path) -> None:
-        self.folder = root / "store" / "v1" / ".received"
+        self.folder = Store(root).folder / ".received"
 
     def manifests(self) -> list[Delivery]:
         """Every delivery that no longer copy has replaced, oldest first."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.database import setting
 from pt_pipeline.ingest.archive import Archive, Contents, Delivery, read_rows, short_hash
 from pt_pipeline.ingest.blocks import limits_of, recipe_for
 from pt_pipeline.ingest.landing import Landed, landed_files, settled
@@ -86,9 +87,7 @@ class Reception:
         from pt_pipeline.ingest.parsing import Parser, row_marks
 
         key, parsers = project_key(self.root), {}
-        [(spill, threads)] = self.db.sql(
-            "select current_setting('temp_directory'), current_setting('threads')"
-        ).fetchall()
+        spill, threads = setting(self.db, "temp_directory"), setting(self.db, "threads")
 
         def read(job: Job, rows: Path) -> Contents | None:
             if (thread := threading.get_ident()) not in parsers:

@@ -10,8 +10,8 @@ from pt_pipeline.database import scalar
 from pt_pipeline.model.ensemble import served_row
 from pt_pipeline.settings.model import SegmentSettings
 from pt_pipeline.survey.eligibility import define_riders
-from pt_pipeline.survey.rows import as_rows
 from pt_pipeline.tables.results import FEATURE_DRIFT
+from pt_pipeline.tables.rows import as_rows
 
 
 def describe_population(db: DuckDBPyConnection, names: Sequence[str]) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.model.sample import read_sample, shortcoming
 from pt_pipeline.settings.model import ModelSettings
-from pt_pipeline.survey.rows import as_rows
 from pt_pipeline.tables.model import MODEL_HOLDOUT, MODEL_TRIALS
+from pt_pipeline.tables.rows import as_rows
 
 
 def run_study(db: DuckDBPyConnection, model: ModelSettings) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:

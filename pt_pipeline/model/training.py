@@ -14,8 +14,8 @@ from pt_pipeline.model.sample import FEATURE_SETS, Sample, read_sample, shortcom
 from pt_pipeline.model.scaling import Scaling
 from pt_pipeline.settings.model import ModelSettings, SegmentSettings
 from pt_pipeline.survey.eligibility import define_riders
-from pt_pipeline.survey.rows import as_rows
 from pt_pipeline.tables.model import COMMUTER_MODEL, MODEL_PREDICTIONS, MODEL_SCORES
+from pt_pipeline.tables.rows import as_rows
 
 Row = dict[str, Any]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -11,7 +12,7 @@ from pt_pipeline.database import connect, literal
 from pt_pipeline.errors import DataError
 from pt_pipeline.orchestration.budget import memory_share
 from pt_pipeline.orchestration.inputs import Task
-from pt_pipeline.orchestration.pipeline import stored_reads
+from pt_pipeline.orchestration.pipeline import RECEIVING, STEPS, stored_reads
 from pt_pipeline.orchestration.planner import Planner
 from pt_pipeline.project import Project
 from pt_pipeline.quality import Inspection, inspect_table
@@ -52,7 +53,7 @@ def build(project: Project, task: Task, is_alone: bool = False, quiet_seconds: f
             _bind_inputs(db, planner, task)
             results = _call(db, planner, task, folder)
             with ExitStack() as drafts:
-                for table, rows in zip(task.step.writes, results, strict=True):
+                for table, rows in results.items():
                     drafts.enter_context(new_database(db, folder / table.name, f"new_{table.name}"))
                     conform(db, table, rows, task.partition).create(f"new_{table.name}.{table.name}")
                 inspections = _check(db, task.step.writes)
@@ -66,6 +67,8 @@ def build(project: Project, task: Task, is_alone: bool = False, quiet_seconds: f
                 (folder / target.name).replace(target)
             for table, stamp in stamps.items():
                 store.publish(folder / table.name, table, task.partition, stamp)
+    if task.step is RECEIVING:
+        _drop_withdrawn(project)
     return built
 
 
@@ -114,7 +117,7 @@ def _bind_inputs(db: DuckDBPyConnection, planner: Planner, task: Task) -> None:
             db.execute(f"insert into {table.name} by name select unnest(?, recursive := true)", [problems])
 
 
-def _call(db: DuckDBPyConnection, planner: Planner, task: Task, folder: Path) -> tuple:
+def _call(db: DuckDBPyConnection, planner: Planner, task: Task, folder: Path) -> dict[Table, Any]:
     step = task.step
     offered = {
         "db": db,
@@ -124,8 +127,7 @@ def _call(db: DuckDBPyConnection, planner: Planner, task: Task, folder: Path) ->
     }
     if task.file:
         offered["out"] = folder / task.file.name
-    results = step.function(**{name: offered[name] for name in step.parameters})
-    return results if isinstance(results, tuple) else (results,)
+    return step.run(**offered)
 
 
 def _check(db: DuckDBPyConnection, tables: tuple[Table, ...]) -> dict[Table, Inspection]:
@@ -155,3 +157,14 @@ def _previews(db: DuckDBPyConnection, project: Project, table: Table) -> dict[st
     if table.period == "day":
         return {}
     return previews(db, table.name, project.settings.privacy)
+
+
+def _drop_withdrawn(project: Project) -> None:
+    """Remove what was built for days and months whose records are all withdrawn, or now outside the dates."""
+    store, planner = project.store, Planner(project)
+    for step in STEPS:
+        for table in step.writes:
+            for partition in set(store.partitions(table)) - set(planner.partitions(step.period)):
+                store.remove(table, partition)
+                if file := Task(step, partition).file:
+                    (project.root / file).unlink(missing_ok=True)

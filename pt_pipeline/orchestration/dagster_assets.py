@@ -11,7 +11,7 @@ import dagster as dg
 from pt_pipeline.errors import DataError, UsageError
 from pt_pipeline.orchestration import events
 from pt_pipeline.orchestration.building import BlockedError, build
-from pt_pipeline.orchestration.housekeeping import drop_withdrawn, prepare_inputs
+from pt_pipeline.orchestration.housekeeping import prepare_inputs
 from pt_pipeline.orchestration.inputs import Task
 from pt_pipeline.orchestration.pipeline import RECEIVING, stored_reads
 from pt_pipeline.orchestration.runs import ALONE_TAG, LAUNCHER_TAG, RUN_LOCK
@@ -90,8 +90,6 @@ def _materialize(project: Project, task: Task, context: dg.AssetExecutionContext
             metadata["file"] = dg.MetadataValue.path(project.root / task.file)
         yield dg.MaterializeResult(asset_key=built.table.name, metadata=metadata)
         yield from events.check_results(built.table, built.inspection, is_published=True)
-    if task.step is RECEIVING:
-        drop_withdrawn(project)
 
 
 def _dependency(reading: Reading) -> dg.AssetDep:

@@ -1,4 +1,4 @@
-"""What has to happen around a build for the store to match the deliveries."""
+"""Reading new files ahead of work that was not launched by the planner."""
 
 from collections.abc import Iterator
 from itertools import takewhile
@@ -16,8 +16,6 @@ def prepare_inputs(project: Project, task: Task) -> Iterator[Built]:
     for step in takewhile(lambda step: wave(step) == 0 and step is not task.step, STEPS):
         if Planner(project).state(Task(step, None)) == "stale":
             yield from build(project, Task(step, None))
-            if step is RECEIVING:
-                drop_withdrawn(project)
     planner = Planner(project)
     for other, is_essential in planner.prerequisites(task):
         has_data = other.partition in planner.partitions(other.step.period)
@@ -31,14 +29,3 @@ def read_new_files(project: Project) -> None:
     if planner.state(task) == "stale":
         with private_connection(project, task, is_alone=False) as (db, _):
             planner.deliveries.receive(db)
-
-
-def drop_withdrawn(project: Project) -> None:
-    """Remove what was built for days and months whose records are all withdrawn, or now outside the dates."""
-    store, planner = project.store, Planner(project)
-    for step in STEPS:
-        for table in step.writes:
-            for partition in set(store.partitions(table)) - set(planner.partitions(step.period)):
-                store.remove(table, partition)
-                if file := Task(step, partition).file:
-                    (project.root / file).unlink(missing_ok=True)

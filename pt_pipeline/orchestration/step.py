@@ -56,6 +56,11 @@ class Step:
     def setting_names(self) -> list[str]:
         return [name for name in self.parameters if name in Settings.model_fields or name == "last_day"]
 
+    def run(self, **offered: Any) -> dict[Table, Any]:
+        """Call the function with those of `offered` that it asks for. Gives each table's rows."""
+        results = self.function(**{name: offered[name] for name in self.parameters})
+        return dict(zip(self.writes, results if isinstance(results, tuple) else [results], strict=True))
+
 
 def step(
     *writes: Table,

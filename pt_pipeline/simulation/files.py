@@ -16,6 +16,7 @@ from pt_pipeline.simulation.network import Network, degrees
 from pt_pipeline.simulation.population import Riders, trait
 from pt_pipeline.simulation.scenario import COUNTRY, TIMEZONE, Columns, Scenario
 from pt_pipeline.simulation.writer import open_writer
+from pt_pipeline.store.partitions import Store
 
 
 def simulate(root: Path, scenario: Scenario, on_day: Callable[[date], None] | None = None) -> None:
@@ -73,9 +74,7 @@ class Simulation:
 def _claim(root: Path, scenario: Scenario) -> None:
     """Set the folder up, unless that would mix made-up riders with real ones or with another city's."""
     marker = root / "truth" / "scenario.txt"
-    has_data = (
-        any(path.is_file() for path in root.glob("landing/**/[!.]*")) or (root / "store" / "v1").exists()
-    )
+    has_data = any(path.is_file() for path in root.glob("landing/**/[!.]*")) or Store(root).folder.exists()
     if has_data and not (marker.exists() and marker.read_text() == repr(scenario)):
         raise UsageError(f"{root} already holds other data. Simulate into a new or empty folder.")
     for folder in ["truth", *(f"landing/{source}" for source in SOURCES)]:

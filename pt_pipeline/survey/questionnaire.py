@@ -9,7 +9,7 @@ from pt_pipeline.database import run_sql
 from pt_pipeline.settings.model import ModelSettings
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline.survey.reliability import cronbach_alpha, kaiser_meyer_olkin
-from pt_pipeline.survey.rows import as_rows
+from pt_pipeline.tables.rows import as_rows
 from pt_pipeline.tables.survey import SURVEY_QUALITY
 
 HERE = Path(__file__).parent

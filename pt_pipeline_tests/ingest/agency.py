@@ -103,10 +103,7 @@ class Agency:
         with self.db.cursor() as db:  # its own temporary tables, as a step's connection has
             db.execute(MACROS)
             offered = {"db": db, "deliveries": deliveries, "day": day, **dict(self.settings)}
-            results = step.function(**{name: offered[name] for name in step.parameters})
-            for table, rows in zip(
-                step.writes, results if isinstance(results, tuple) else [results], strict=True
-            ):
+            for table, rows in step.run(**offered).items():
                 if day is None:
                     db.execute(f"create or replace table {table.name} ({table.definition})")
                 conform(db, table, rows, day).insert_into(table.name)

@@ -90,8 +90,7 @@ def run(db, *steps, **blocks):
     blocks["model"] = QUICK | blocks.get("model", {})
     settings = Settings(timezone="UTC", start_date=date(2019, 1, 1), **blocks)
     for step in steps:
-        made = step.function(db, **{name: getattr(settings, name) for name in step.setting_names})
-        for table, rows in zip(step.writes, made if isinstance(made, tuple) else [made], strict=True):
+        for table, rows in step.run(db=db, **dict(settings)).items():
             keep(db, table, rows)
 
 
