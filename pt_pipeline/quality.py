@@ -2,12 +2,13 @@
 
 import functools
 import os
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import identifier
+from pt_pipeline.database import identifier, literal
 from pt_pipeline.tables.schema import Rule, Severity, Table
 
 KEY_RULE = "key_unique"
@@ -44,15 +45,11 @@ class Inspection:
 def inspect_table(db: DuckDBPyConnection, table: Table) -> Inspection:
     """Count, measure and check the rows that the connection has under the table's name."""
     rules = table.row_rules
-    aggregates = [
-        "count(*)",
-        f"[{', '.join(f'count(*) filter (({rule.among}) and ({rule.broken_by}))' for rule in rules)}]",
-        f"[{', '.join(f'count(*) filter ({rule.among})' for rule in rules)}]",
-        *table.figures.values(),
-    ]
-    [(rows, violations, populations, *figures)] = db.sql(
-        f"select {', '.join(aggregates)} from {table.name}"
-    ).fetchall()
+    aggregates = ", ".join(["count(*)", *table.figures.values()])
+    [(rows, *figures)] = db.sql(f"select {aggregates} from {table.name}").fetchall()
+    breaches = [f"({rule.among}) and ({rule.broken_by})" for rule in rules]
+    counts = _count(db, table, {*breaches, *(rule.among for rule in rules)}) if rows else Counter()
+    violations, populations = [counts[one] for one in breaches], [counts[rule.among] for rule in rules]
     if table.key:
         rules = [*rules, Rule(KEY_RULE, f"No two rows have the same {', '.join(table.key)}.", "false")]
         violations.append(_repeated_keys(db, table))
@@ -73,6 +70,12 @@ def inspect_table(db: DuckDBPyConnection, table: Table) -> Inspection:
         for rule, broken, population in zip(rules, violations, populations, strict=True)
     ]
     return Inspection(rows, dict(zip(table.figures, figures, strict=True)), findings)
+
+
+def _count(db: DuckDBPyConnection, table: Table, conditions: set[str]) -> Counter[str]:
+    """A scan for each, since DuckDB settles most from a column's bounds or dictionary and reads no row."""
+    scans = (f"select {literal(one)}, count(*) from {table.name} where {one}" for one in conditions)
+    return Counter(dict(db.sql(" union all ".join(scans)).fetchall()))
 
 
 def _repeated_keys(db: DuckDBPyConnection, table: Table) -> int:

@@ -19,7 +19,7 @@ Columns = Mapping[str, NDArray | pa.Array]
 Result = TypeVar("Result")
 
 BATCH_ROWS = 125_000  # small enough for the processor's cache
-SORT_BYTES_PER_ROW = 250
+SORT_BYTES_PER_ROW = 130
 RIDER_IDS = 2**64
 
 
