@@ -71,15 +71,15 @@ def time_run(root: Path) -> Timing:
     return timing
 
 
-def bare_load(*files: Path) -> float:
-    """Seconds for DuckDB to load CSV files into tables in a database file, with its defaults."""
+def bare_load(files: list[Path], in_memory: bool) -> float:
+    """Seconds for DuckDB to load CSV files into tables, with its defaults."""
     with TemporaryDirectory(dir=files[0].parents[2]) as folder:
         began = time.perf_counter()
-        with duckdb.connect(Path(folder) / "bare.duckdb") as db:
+        with duckdb.connect(":memory:" if in_memory else Path(folder) / "bare.duckdb") as db:
             db.execute("set enable_progress_bar = false")
             for number, file in enumerate(files):
                 db.execute(f"create table t{number} as from read_csv({literal(file)})")
-        return time.perf_counter() - began
+            return time.perf_counter() - began
 
 
 def count_rows(root: Path, table: str) -> int:

@@ -3,6 +3,7 @@
 python -m benchmarks.speed [--rides N] [CASE]...
 """
 
+import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +18,8 @@ from benchmarks.shapes import shapes
 from pt_pipeline import Project
 from pt_pipeline.database import literal
 
+DISK_BYTES_PER_RIDE = 150
+
 STAYS = """
     select
         dense_rank() over (order by rider_id) as user_id, lat, lon,
@@ -24,12 +27,24 @@ STAYS = """
     from travel_chains join stops on stop_id = destination_stop
     where rider_id % {one_in} = 0
 """
+TAPS = """
+    select
+        row_number() over (order by tap_time) as id, tap_time as fecha, rider_id >> 1 as id_tarjeta,
+        mode as modo, dense_rank() over (order by route_id) as id_linea,
+        dense_rank() over (order by vehicle_id) as interno, lat as latitud, lon as longitud
+    from calibrated_stages join stops on stop_id = board_stop
+"""
 
 
 def day(root: Path, rides: int) -> None:
     """A day from CSV to chains, and a tenth of it."""
     whole, tenth = _one_day(root / "whole", rides, 4), _one_day(root / "tenth", rides // 10, 4)
     print(f"  Ten times the data takes {whole / tenth:.1f} times as long")
+    taps = root / "taps.csv"
+    with Project(root / "tenth").connect() as db:
+        db.execute(f"copy ({TAPS}) to {literal(taps)}")
+        peer_rate = len(db.read_csv(str(taps))) / time_peer("urbantrips", taps)
+    _print_peer("urbantrips", peer_rate, "taps", count_rows(root / "whole", "raw_afc") / whole)
 
 
 def gps(root: Path, rides: int) -> None:
@@ -48,11 +63,15 @@ def graphs(root: Path, rides: int) -> None:
         with Project(root).connect() as db:
             db.execute(f"copy ({STAYS.format(one_in=1 + chains // most_stays)}) to {literal(stays)}")
             peer_rate = len(db.read_parquet(str(stays))) / time_peer(peer, stays)
-        print(f"  {peer}: {peer_rate:,.0f} stays/s; ours is {rate / peer_rate:.1f} times that")
+        _print_peer(peer, peer_rate, "stays", rate)
 
 
 def month(root: Path, rides: int) -> None:
     """Thirty such days, to segments and the report."""
+    if (needed := 30 * rides * DISK_BYTES_PER_RIDE) > shutil.disk_usage(root).free:
+        raise click.UsageError(
+            f"This needs {needed / 1e9:.0f} GB. Lower --rides, or set TMPDIR to a larger disk."
+        )
     timings = _month(root, riders=int(rides / cities.RIDES_PER_RIDER_ON_AN_AVERAGE_DAY))
     total = count_rows(root, "calibrated_stages")
     stored = sum(file.stat().st_size for file in (root / "store").rglob("*"))
@@ -86,16 +105,22 @@ def _one_day(root: Path, rides: int, memory_gb: int, **options: Any) -> float:
         root, memory_gb, riders=riders, start=cities.WORKING_DAY, days=1, **options
     )
     written = simulation.write_day(cities.WORKING_DAY, truth=False)
-    bare = bare_load(*cities.fare_files(root), *root.glob("landing/gps/*"))
+    files = [*cities.fare_files(root), *root.glob("landing/gps/*")]
+    bare = {"into memory": bare_load(files, True), "into a database file": bare_load(files, False)}
     timing = time_run(root)
     seconds = timing.until("travel_chains")
     print_steps(root, timing)
     print(
         f"  {written:,} rides and {count_rows(root, 'raw_gps'):,} fixes to chains: {seconds:.1f} s, "
-        f"{timing.peak_gb(until='travel_chains'):.1f} GB; "
-        f"{seconds / bare:.1f} times the bare load ({bare:.1f} s)"
+        f"{timing.peak_gb(until='travel_chains'):.1f} GB"
     )
+    for target, load in bare.items():
+        print(f"    {seconds / load:.1f} times the bare load {target} ({load:.1f} s)")
     return seconds
+
+
+def _print_peer(peer: str, rate: float, unit: str, ours: float) -> None:
+    print(f"  {peer}: {rate:,.0f} {unit}/s; ours is {ours / rate:.1f} times that")
 
 
 def _month(root: Path, **options: Any) -> list[Timing]:

@@ -5,6 +5,7 @@ import venv
 from pathlib import Path
 
 ENVIRONMENTS = Path(__file__).parents[2] / ".venv" / "peers"
+PANDAS = {"urbantrips": "pandas<3"}
 
 
 def time_peer(package: str, *arguments: object) -> float:
@@ -12,7 +13,8 @@ def time_peer(package: str, *arguments: object) -> float:
     folder = ENVIRONMENTS / package
     if not (folder / "installed").exists():
         venv.create(folder, with_pip=True, clear=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", package, "pyarrow", "pandas"], check=True)
+        wanted = [package, "pyarrow", PANDAS.get(package, "pandas")]
+        subprocess.run([folder / "bin/pip", "install", "--quiet", *wanted], check=True)
         (folder / "installed").touch()
     script = Path(__file__).with_name(f"time_{package}.py")
     printed = subprocess.check_output([folder / "bin/python", "-W", "ignore", script, *map(str, arguments)])

@@ -17,7 +17,7 @@ H3_RESOLUTION, WALK_M = 8, 1000
 COLUMNS = {
     f"{name}_trx": name
     for name in ("id", "fecha", "id_tarjeta", "modo", "id_linea", "interno", "latitud", "longitud")
-} | {name: f"no_{name}" for name in ("orden_trx", "factor_expansion")}
+} | {"orden_trx": "no_order", "factor_expansion": None}
 
 taps = Path(sys.argv[1])
 os.chdir(taps.parent)
@@ -38,7 +38,9 @@ routes.process_routes_metadata()
 
 began = time.perf_counter()
 transactions.create_transactions(False, str(taps), COLUMNS, "%Y-%m-%d %H:%M:%S", False, None, None, None)
-legs.create_legs_from_transactions({"criterio": "fecha_completa", "ventana_viajes": 120, "ventana_duplicado": 5})
+legs.create_legs_from_transactions(
+    {"criterio": "fecha_completa", "ventana_viajes": 120, "ventana_duplicado": 5}
+)
 carto.update_stations_catchment_area(geo.get_h3_buffer_ring_size(H3_RESOLUTION, WALK_M))
 destinations.infer_destinations()
 trips.rearrange_trip_id_same_od()

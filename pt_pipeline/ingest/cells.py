@@ -24,56 +24,60 @@ _MAY_BEGIN_NO_VALUE = np.isin(np.arange(256), [ord(word[0]) for word in NO_VALUE
 class Cells:
     """The columns that a mapping uses, trimmed, without blank rows."""
 
-    def __init__(self, mapping: Mapping) -> None:
+    def __init__(self, mapping: Mapping, delivery: int) -> None:
         self._table = mapping.table
-        self._used = mapping.used
+        self._delivery = pa.scalar(delivery, pa.int32())
         verbatim = [mapping.positions.get(field) for field in mapping.layout.verbatim]
-        self._no_value = {at: pa.array([""] if at in verbatim else NO_VALUE) for at in self._used}
-        columns = [(f"c{position}", pa.string()) for position in self._used]
-        self._schema = pa.schema([*columns, ("row", pa.int64()), ("fault", pa.string())])
-        opening = list(itertools.islice(self._blocks(), 2))
+        self._no_value = {at: pa.array([""] if at in verbatim else NO_VALUE) for at in mapping.used}
+        columns = {f"c{position}": pa.string() for position in mapping.used}
+        self._schema = pa.schema(columns | {"delivery": pa.int32(), "row": pa.int64(), "fault": pa.string()})
+        opening = list(itertools.islice(self.blocks(), 2))
         self.first = opening[0] if opening else self._schema.empty_table()
         self.is_one_block = len(opening) < 2
 
-    @contextmanager
-    def offered_to(self, db: DuckDBPyConnection, rows: int | None = None) -> Iterator[None]:
-        """Let one query read them as `cells`: all of them, or some rows of the first block."""
-        errors = []
-
-        def batches() -> Iterator[pa.RecordBatch]:
-            try:
-                for block in self._blocks():
-                    yield from block.to_batches()
-            except Exception as error:
-                errors.append(error)
-                raise
-
-        if rows is not None or self.is_one_block:
-            db.register("cells", self.first.slice(0, rows))
-        else:
-            db.register("cells", pa.RecordBatchReader.from_batches(self._schema, batches()))
-        try:
-            yield
-        except duckdb.Error as error:
-            if errors:  # DuckDB keeps only the text of an error in its input
-                raise errors[0] from None
-            if isinstance(error, duckdb.DataError | duckdb.InvalidInputException):  # which would quote a cell
-                raise DataError("a value cannot be read. Check any sql and where {block}.") from None
-            raise
-        finally:
-            db.unregister("cells")
-
-    def _blocks(self) -> Iterator[pa.Table]:
+    def blocks(self) -> Iterator[pa.Table]:
         for block in self._table.blocks():
             columns = [
                 pa.chunked_array([_tidy(cells, no_value) for cells in block[at].chunks], pa.string())
                 for at, no_value in self._no_value.items()
             ]
-            used = pa.Table.from_arrays([*columns, block["row"], block["fault"]], schema=self._schema)
+            origin = [pa.repeat(self._delivery, len(block)), block["row"], block["fault"]]
+            used = pa.Table.from_arrays(columns + origin, schema=self._schema)
             if all(column.null_count for column in columns):
                 used = used.filter(is_filled(block))
             if len(used):
                 yield used
+
+
+@contextmanager
+def offered(db: DuckDBPyConnection, cells: Cells | pa.Table) -> Iterator[None]:
+    """Let one query read all of a file's cells, or some that are in memory, as `cells`."""
+    errors = []
+
+    def batches(blocks: Iterator[pa.Table]) -> Iterator[pa.RecordBatch]:
+        try:
+            for block in blocks:
+                yield from block.to_batches()
+        except Exception as error:
+            errors.append(error)
+            raise
+
+    if isinstance(cells, pa.Table):
+        db.register("cells", cells)
+    elif cells.is_one_block:
+        db.register("cells", cells.first)
+    else:
+        db.register("cells", pa.RecordBatchReader.from_batches(cells.first.schema, batches(cells.blocks())))
+    try:
+        yield
+    except duckdb.Error as error:
+        if errors:  # DuckDB keeps only the text of an error in its input
+            raise errors[0] from None
+        if isinstance(error, duckdb.DataError | duckdb.InvalidInputException):  # which would quote a cell
+            raise DataError("a value cannot be read. Check any sql and where {block}.") from None
+        raise
+    finally:
+        db.unregister("cells")
 
 
 def is_filled(block: pa.Table) -> pa.ChunkedArray:

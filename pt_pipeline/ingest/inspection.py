@@ -27,7 +27,7 @@ from pt_pipeline.ingest.tally import examples_of, require_mostly_readable, tally
 from pt_pipeline.settings import Settings
 
 ROWS_SHOWN = 5
-_NOT_SHOWN = {"row", "outcome", "detail", "card_length", "is_tap", "is_in_repeated_hour", "answers"}
+_NOT_SHOWN = {"delivery", "row", "outcome", "detail", "card_length", "is_tap", "is_in_repeated_hour", "answers"}
 
 
 def inspect_file(path: Path, settings: Settings | None, source: str | None, console: Console) -> bool:
@@ -83,7 +83,7 @@ class Inspector:
 
     def _show_table(self, mapping: Mapping) -> None:
         layout, records = mapping.layout, Records(self.db, mapping)
-        with records.query(first_block_only=True) as query:
+        with records.query(records.cells.first) as query:
             self.db.execute(f"create table records as {query}")
         self._say(f"{self.name} is read as {layout.name}, with times in {self.settings.timezone}.", "bold")
         self._show_first_rows()
@@ -94,7 +94,7 @@ class Inspector:
             self._say(
                 f"Columns that are not used: {', '.join(names[at] for at in unused if at < len(names))}"
             )
-        if records.are_many:
+        if not records.cells.is_one_block:
             self._say("Only the start of the file was looked at.")
         contents = tally(self.db, "from records", self.settings.day_starts_at if layout.is_daily else None)
         self._show_outcomes("from records", contents)

@@ -52,7 +52,7 @@ def texts_query(mapping: Mapping) -> str:
 
 
 def records_query(mapping: Mapping) -> str:
-    """Each row's number, `outcome` (null if it is taken), `detail` and record."""
+    """Each row's delivery and number, `outcome` (null if it is taken), `detail` and record."""
     layout = mapping.layout
     values = [f"{_value(mapping, field)} as {field}_value" for field in _present(mapping)]
     times = [field for field in layout.fields if type_of(field) == "time"]
@@ -77,6 +77,7 @@ def records_query(mapping: Mapping) -> str:
             select *, case when verdict > 0 then [{", ".join(culprits)}][verdict] end as culprit from judged
         )
         select
+            delivery,
             row,
             case when verdict > 0 then {list(outcomes)}[verdict] end as outcome,
             case when verdict > 0 then shown(culprit) end as detail,

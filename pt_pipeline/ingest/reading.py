@@ -5,13 +5,15 @@ from calendar import month_name
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import run_sql, scalar
 from pt_pipeline.errors import DataError
-from pt_pipeline.ingest.cells import Cells
+from pt_pipeline.ingest.cells import Cells, offered
 from pt_pipeline.ingest.layouts import type_of
 from pt_pipeline.ingest.mapping import Mapping
 from pt_pipeline.ingest.queries import records_query, texts_query
@@ -36,15 +38,22 @@ def prepare(db: DuckDBPyConnection, timezone: str, key: str) -> None:
     run_sql(db, macros, card_shapes=_NO_SHAPE, date_order=YEAR_FIRST)
 
 
+class Plan(NamedTuple):
+    """All that decides what becomes of a table's cells."""
+
+    query: str
+    card_shapes: str
+    date_order: str
+
+
 class Records:
     """A table's data rows, each with its number, its outcome and, if it is taken, its record."""
 
-    def __init__(self, db: DuckDBPyConnection, mapping: Mapping) -> None:
+    def __init__(self, db: DuckDBPyConnection, mapping: Mapping, delivery: int = 0) -> None:
         _require_columns(mapping)
         self._db = db
-        self._mapping = mapping
-        self._cells = Cells(mapping)
-        self.are_many = not self._cells.is_one_block
+        self.mapping = mapping
+        self.cells = Cells(mapping, delivery)
         if mapping.time_format:
             _check_time_format(db, mapping.time_format)
         self._unformatted_times = [
@@ -53,27 +62,29 @@ class Records:
             if type_of(field) in ("time", "date") and mapping.has(field) and not mapping.time_format
         ]
         card_shapes, has_year_last = self._sample()
-        db.execute("set variable card_shapes = ?", [card_shapes or _NO_SHAPE])
-        db.execute("set variable date_order = ?", [self._date_order() if has_year_last else YEAR_FIRST])
+        date_order = self._date_order() if has_year_last else YEAR_FIRST
+        self.plan = Plan(records_query(mapping), card_shapes or _NO_SHAPE, date_order)
 
     @contextmanager
-    def query(self, first_block_only: bool = False) -> Iterator[str]:
-        """SQL for them, which can be run once."""
-        with self._cells.offered_to(self._db, len(self._cells.first) if first_block_only else None):
-            yield records_query(self._mapping)
+    def query(self, cells: pa.Table | None = None) -> Iterator[str]:
+        """SQL for them, or for other `cells` that have the same plan. It can be run once."""
+        self._db.execute("set variable card_shapes = ?", [self.plan.card_shapes])
+        self._db.execute("set variable date_order = ?", [self.plan.date_order])
+        with offered(self._db, self.cells if cells is None else cells):
+            yield self.plan.query
 
     def _sample(self) -> tuple[str | None, bool | None]:
         """What the first rows' card numbers look like, and whether any of their dates has its year last."""
-        card = "card_id_cell" if "card_id" in self._mapping.layout.fields else "null::varchar"
+        card = "card_id_cell" if "card_id" in self.mapping.layout.fields else "null::varchar"
         year_last = [f"regexp_matches({field}_cell, '{YEAR_LAST}')" for field in self._unformatted_times]
         try:
-            with self._cells.offered_to(self._db, SAMPLE_ROWS):
+            with offered(self._db, self.cells.first[:SAMPLE_ROWS]):
                 [sample] = self._db.execute(f"""
                     select
-                        string_agg(distinct regexp_escape(shape_of({card})), '|')
-                            filter (strlen({card}) between 5 and 64),
+                        list(distinct shape_of({card})) filter (strlen({card}) between 5 and 64)
+                            .list_sort().apply(lambda shape: regexp_escape(shape)).array_to_string('|'),
                         bool_or({" or ".join(year_last) or "false"})
-                    from ({texts_query(self._mapping)})
+                    from ({texts_query(self.mapping)})
                 """).fetchall()
         except (duckdb.ProgrammingError, duckdb.NotSupportedError) as error:
             # Errors in rows are caught row by row, so this one quotes none.
@@ -85,10 +96,10 @@ class Records:
         """Whether days or months come first, if the whole file leaves no doubt."""
         fields = self._unformatted_times
         dates = ", ".join(f"regexp_extract({field}_cell, '{YEAR_LAST}')" for field in fields)
-        with self._cells.offered_to(self._db):
+        with offered(self._db, self.cells):
             found = self._db.execute(f"""
                 select distinct unnest([{dates}]) as day, unnest({fields}) as field
-                from ({texts_query(self._mapping)}) order by day, field
+                from ({texts_query(self.mapping)}) order by day, field
             """).fetchall()
         return _settle_order([(day, field) for day, field in found if day])
 

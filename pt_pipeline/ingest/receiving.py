@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from pt_pipeline.riders import project_key
 from pt_pipeline.settings import Settings
 
 MAX_READERS = 4
+SMALL_BYTES = 1_000_000
+BUNDLED_FILES = 32
 
 
 class Job(NamedTuple):
@@ -84,32 +87,37 @@ class Reception:
 
     def _do(self, jobs: list[Job]) -> None:
         """Read several files at once, as planning a query or unpacking keeps only one core busy."""
-        from pt_pipeline.ingest.parsing import Parser, row_marks
+        from pt_pipeline.ingest.parsing import Parcel, Parser, row_marks
 
         key, parsers = project_key(self.root), {}
         spill, threads = setting(self.db, "temp_directory"), setting(self.db, "threads")
 
-        def read(job: Job, rows: Path) -> Contents | None:
+        def read(bundle: list[Job]) -> list[tuple[Job, Contents, Path]]:
             if (thread := threading.get_ident()) not in parsers:
                 parsers[thread] = Parser(self.db.cursor(), self.settings, key)
-            rows.mkdir()
-            with suppress(FileNotFoundError):
-                contents = parsers[thread].parse(job.file, job.delivery.number, rows)
-                if contents.error or self.failures:
-                    contents.marks = row_marks(job.file, self.settings, key)
-                # One that is still being written will be read when that is done.
-                return None if job.file.has_changed() else contents
-            return None
+            parcels = [
+                Parcel(job.file, job.delivery.number, Path(scratch, job.delivery.reading)) for job in bundle
+            ]
+            for parcel in parcels:
+                parcel.folder.mkdir()
+            written = parsers[thread].write_together(parcels) if len(parcels) > 1 else {}
+            done = []
+            for job, parcel in zip(bundle, parcels, strict=True):
+                with suppress(FileNotFoundError):
+                    contents = parsers[thread].parse(parcel, written.get(parcel))
+                    if contents.error or self.failures:
+                        contents.marks = row_marks(job.file, self.settings, key)
+                    if not job.file.has_changed():  # else it will be read when it has been written
+                        done.append((job, contents, parcel.folder))
+            return done
 
         with (
             tempfile.TemporaryDirectory(dir=spill) as scratch,
             ThreadPoolExecutor(min(threads, MAX_READERS)) as pool,
         ):
-            folders = [Path(scratch, job.delivery.reading) for job in jobs]
             try:
-                for job, rows, contents in zip(jobs, folders, pool.map(read, jobs, folders), strict=True):
-                    if contents:
-                        self._record(job, contents, rows)
+                for outcome in chain.from_iterable(pool.map(read, _bundles(jobs))):
+                    self._record(*outcome)
             finally:  # so that Ctrl-C or a full disk does not wait for the rest
                 pool.shutdown(wait=False, cancel_futures=True)
                 for parser in list(parsers.values()):
@@ -152,6 +160,15 @@ class Reception:
             delivery = delivery.but(day_starts_at=day_starts_at, contents=delivery.contents.but(days=days))
             self.archive.save(delivery)
         return delivery
+
+
+def _bundles(jobs: list[Job]) -> Iterator[list[Job]]:
+    """The jobs in order, with neighbouring small files of fares or fixes together."""
+    for are_small, run in groupby(
+        jobs, lambda job: job.file.source in ("afc", "gps") and job.file.size < SMALL_BYTES
+    ):
+        while bundle := list(islice(run, BUNDLED_FILES if are_small else 1)):
+            yield bundle
 
 
 def _is_sent_again(failed: Delivery, file: Landed, contents: Contents) -> bool:

@@ -89,9 +89,10 @@ create or replace temp macro past_midnight(board, alight) as case
     else alight
 end;
 
-create or replace temp macro shape_of(cell) as
-    regexp_replace(cell, '[a-z]', 'a', 'g').regexp_replace('[A-Z]', 'A', 'g')
-    .regexp_replace('\d', '9', 'g');
+create or replace temp macro shape_of(cell) as case
+    when regexp_full_match(cell, '\d+') then repeat('9', strlen(cell))
+    else regexp_replace(cell, '[a-z]', 'a', 'g').regexp_replace('[A-Z]', 'A', 'g').regexp_replace('\d', '9', 'g')
+end;
 
 -- A shifted row can put a card number in any column, so a value is shown only if it looks like none.
 create or replace temp macro shown(cell) as case
