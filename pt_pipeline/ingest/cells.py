@@ -12,11 +12,15 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.errors import DataError
+from pt_pipeline.ingest.layouts import type_of
 from pt_pipeline.ingest.mapping import Mapping
 
 NO_VALUE = ("", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "Null", "None", "NaN", "nan", "NaT", r"\N")
 PADDING = "\0\t\n\r\x1a \xa0\u2007\u2009\u200b\u200e\u202f\u3000\ufeff"
+ODD_SIGNS = b".='+\xc2"
+"""`read_id` changes no id that lacks these bytes. Seeking them in a whole block takes a twentieth as long."""
 
+_ABOUT = {"delivery": pa.int32(), "row": pa.int64(), "fault": pa.string(), "has_odd_ids": pa.bool_()}
 _MAY_BE_SPACE = (np.arange(256) <= ord(" ")) | (np.arange(256) > 127)
 _MAY_BEGIN_NO_VALUE = np.isin(np.arange(256), [ord(word[0]) for word in NO_VALUE if word])
 
@@ -30,20 +34,30 @@ class Cells:
         verbatim = [mapping.positions.get(field) for field in mapping.layout.verbatim]
         self._no_value = {at: pa.array([""] if at in verbatim else NO_VALUE) for at in mapping.used}
         columns = {f"c{position}": pa.string() for position in mapping.used}
-        self._schema = pa.schema(columns | {"delivery": pa.int32(), "row": pa.int64(), "fault": pa.string()})
+        self._ids = [f"c{at}" for field, at in mapping.positions.items() if type_of(field) == "id"]
+        self._schema = pa.schema(columns | _ABOUT)
         opening = list(itertools.islice(self.blocks(), 2))
         self.first = opening[0] if opening else self._schema.empty_table()
         self.is_one_block = len(opening) < 2
 
     def blocks(self) -> Iterator[pa.Table]:
         for block in self._table.blocks():
-            columns = [
-                pa.chunked_array([_tidy(cells, no_value) for cells in block[at].chunks], pa.string())
+            columns = {
+                f"c{at}": pa.chunked_array(
+                    [_tidy(cells, no_value) for cells in block[at].chunks], pa.string()
+                )
                 for at, no_value in self._no_value.items()
-            ]
-            origin = [pa.repeat(self._delivery, len(block)), block["row"], block["fault"]]
-            used = pa.Table.from_arrays(columns + origin, schema=self._schema)
-            if all(column.null_count for column in columns):
+            }
+            about = {
+                "delivery": pa.repeat(self._delivery, len(block)),
+                "row": block["row"],
+                "fault": block["fault"],
+                "has_odd_ids": pa.repeat(
+                    any(_has_odd_signs(columns[name]) for name in self._ids), len(block)
+                ),
+            }
+            used = pa.table(columns | about, self._schema)
+            if all(column.null_count for column in columns.values()):
                 used = used.filter(is_filled(block))
             if len(used):
                 yield used
@@ -84,6 +98,11 @@ def is_filled(block: pa.Table) -> pa.ChunkedArray:
     """Whether each row has anything in it."""
     texts = (pc.utf8_trim(column, PADDING) for column in block.drop_columns("row").columns)
     return functools.reduce(pc.or_, (pc.fill_null(pc.not_equal(text, ""), False) for text in texts))
+
+
+def _has_odd_signs(ids: pa.ChunkedArray) -> bool:
+    texts = (bytes(chunk.buffers()[2] or b"") for chunk in ids.chunks)
+    return any(sign in text for text in texts for sign in ODD_SIGNS)
 
 
 def _tidy(cells: pa.StringArray, no_value: pa.StringArray) -> pa.StringArray:

@@ -1,4 +1,5 @@
 -- An id without what a spreadsheet or a data frame did to it, or null if that cannot be undone.
+-- Each branch must turn on one of `ODD_SIGNS` in cells.py.
 create or replace temp macro read_id(cell) as case
     when suffix(cell, '.0') then regexp_replace(cell, '^([0-9]+)\.0$', '\1')  -- from a column of floats
     when prefix(cell, '="') or prefix(cell, '''')  -- guarded from a spreadsheet

@@ -27,7 +27,16 @@ from pt_pipeline.ingest.tally import examples_of, require_mostly_readable, tally
 from pt_pipeline.settings import Settings
 
 ROWS_SHOWN = 5
-_NOT_SHOWN = {"delivery", "row", "outcome", "detail", "card_length", "is_tap", "is_in_repeated_hour", "answers"}
+_NOT_SHOWN = {
+    "delivery",
+    "row",
+    "outcome",
+    "detail",
+    "card_length",
+    "is_tap",
+    "is_in_repeated_hour",
+    "answers",
+}
 
 
 def inspect_file(path: Path, settings: Settings | None, source: str | None, console: Console) -> bool:

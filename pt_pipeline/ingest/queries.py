@@ -107,6 +107,8 @@ def _value(mapping: Mapping, field: str) -> str:
         cell = _known_code(field, cell, is_free_text=_is_tides_category(mapping, field))
     if spec.default is not None:
         cell = f"coalesce({cell}, {literal(spec.default)})"
+    if type_ == "id" and not (spec.sql or spec.values or spec.default):
+        return f"if(has_odd_ids, read_id({cell}), {cell})"
     if type_ in ("time", "date"):
         return f"coalesce({_formatted(mapping, cell)}, read_time({cell}, {type_ == 'time'}))"
     if type_ == "amount" and mapping.table.separator == ",":  # such a file has no decimal commas: 1,250

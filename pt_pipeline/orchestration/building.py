@@ -1,5 +1,6 @@
 """Building one partition: run its step in private, check what it wrote, and only then publish."""
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import connect, literal
+from pt_pipeline.database import connect, literal, setting
 from pt_pipeline.errors import DataError
 from pt_pipeline.orchestration.budget import memory_share
 from pt_pipeline.orchestration.inputs import Task
@@ -77,10 +78,13 @@ def private_connection(
     project: Project, task: Task, is_alone: bool
 ) -> Iterator[tuple[DuckDBPyConnection, Path]]:
     """Under the task's lock: a connection within the memory budget, and a folder for drafts."""
-    with memory_share(project, is_alone) as memory_mb, workspace(project.store, task.name) as folder:
+    with memory_share(project, is_alone) as share, workspace(project.store, task.name) as folder:
         spill = folder / ".spill"
         spill.mkdir()
-        with connect(memory_mb, project.settings.resources.threads, spill) as db:
+        threads = project.settings.resources.threads
+        with connect(share.memory_mb, threads, spill) as db:
+            if not threads:  # more threads than cores would only evict each other's data from the cache
+                db.execute(f"set threads = {math.ceil(setting(db, 'threads') / share.busy_workers)}")
             yield db, folder
 
 
@@ -131,9 +135,9 @@ def _call(db: DuckDBPyConnection, planner: Planner, task: Task, folder: Path) ->
 
 
 def _check(db: DuckDBPyConnection, tables: tuple[Table, ...]) -> dict[Table, Inspection]:
+    working = db.execute("select table_name from duckdb_tables() where temporary").fetchall()
     for table in tables:
-        # The step may have used the name for its own working table.
-        if db.execute("from duckdb_tables() where temporary and table_name = ?", [table.name]).fetchall():
+        if (table.name,) in working:  # the step used the name for a table of its own
             db.execute(f"drop table temp.{table.name}")
         db.execute(f"create or replace temp view {table.name} as from new_{table.name}.{table.name}")
     inspections = {table: inspect_table(db, table) for table in tables}

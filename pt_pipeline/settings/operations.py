@@ -23,7 +23,7 @@ class ResourceSettings(Section):
     workers: int | None = Field(None, ge=1)
     """Partitions built at once. By default, one per core, but at most one per 3 GB of `memory_gb`."""
     threads: int | None = Field(None, ge=1)
-    """DuckDB threads of each worker. By default, one per core."""
+    """DuckDB threads of each worker. By default, the cores are divided among the workers that are busy."""
 
     @property
     def budget_mb(self) -> int:
