@@ -106,12 +106,10 @@ CALIBRATED_STAGES = Table(
             "deliver no GPS, map the fare files' stop columns or add GPS: a ride with no stop has no place. "
             "If you do, it is missing for part of the day or fleet, or is in another time zone or coordinate "
             "system than the fares and the stops.",
-            "not has_gps",
+            "if(exists (from raw_gps), not has_gps, board_source = 'missing' and alight_source = 'missing')",
             severity="warning",
-            # With no GPS at all, only the rides that needed it.
             among="vehicle_id is not null and not is_gated(mode) "
-            "and exists (from stops where lat is not null) "
-            "and (exists (from raw_gps) or board_source = 'missing' and alight_source = 'missing')",
+            "and exists (from stops where lat is not null)",
             tolerance=0.3,
             example="strftime(tap_time, '%H:00')",
         ),

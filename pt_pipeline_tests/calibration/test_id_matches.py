@@ -90,6 +90,13 @@ def test_collapsed_gps_coverage_warns_but_does_not_block(town):
     assert town.broken_rules(CALIBRATED_STAGES) == {"gps_coverage"}
 
 
+@pytest.mark.parametrize(("without_stop", "warnings"), [(2, set()), (4, {"gps_coverage"})])
+def test_without_gps_only_many_rides_with_no_stop_warn(town, without_stop, warnings):
+    rides(town, 10 - without_stop, vehicle_id="V1", board_stop="B")
+    rides(town, without_stop, vehicle_id="V1")
+    assert town.calibrate().broken_rules(CALIBRATED_STAGES) == warnings
+
+
 def test_a_short_name_matches_its_route(town):
     town.names = {"7": "Seven"}
     rides(town, board_stop="B", route_id="Seven")
