@@ -73,7 +73,8 @@ class Journeys:
         self.heading_deg = ints(rows["heading_deg"])
         self.routes = rows["routes"].to_numpy()
 
-        self.stops, ends = stops, [ints(rows["origin_stop"]), ints(rows["destination_stop"])]
+        self.stops = stops
+        ends = [ints(rows["origin_stop"]), ints(rows["destination_stop"])]
         self.known_ends = np.sum([stop != UNKNOWN for stop in ends], axis=0)
         # Clustering takes quadratic time, so a flagged card's stops are set aside.
         self.is_flagged = self.riders.size > settings.max_chains_per_card

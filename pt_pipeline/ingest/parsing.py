@@ -58,7 +58,8 @@ class Parser:
         alike: defaultdict[Plan, dict[Parcel, Records]] = defaultdict(dict)
         for parcel in parcels:
             with suppress(DataError, FileNotFoundError), blaming_the_file():
-                records = Records(self.db, candidates(*self._open(parcel.landed))[0], parcel.number)
+                mapping = candidates(*_open(parcel.landed, self.settings))[0]
+                records = Records(self.db, mapping, parcel.number)
                 if records.cells.is_one_block and len(records.cells.first):
                     alike[records.plan][parcel] = records
         written = {}
@@ -75,7 +76,7 @@ class Parser:
     def parse(self, parcel: Parcel, written_with: Mapping | None = None) -> Contents:
         """Write a file's rows, unless that is done, and count them. A fault in it is returned, not raised."""
         landed, number, folder = parcel
-        file, blocks = self._open(landed)
+        file, blocks = _open(landed, self.settings)
         block, contents = blocks[-1], None
         try:
             with blaming_the_file():
@@ -97,9 +98,6 @@ class Parser:
             message = explain(f"{label(landed.source, landed.name)}: {error}{cure}", block)
             return Contents(error=message, set_aside={FILE_FAILED: rows} if rows else {})
         return contents
-
-    def _open(self, landed: Landed) -> tuple[File, list[Source]]:
-        return File(landed.path, self.settings.ingest), blocks_for(self.settings, landed.source, landed.name)
 
     def _write(self, records: Records, folder: Path) -> None:
         is_long = records.mapping.layout.is_daily and not records.cells.is_one_block
@@ -131,6 +129,10 @@ class Parser:
         return contents.but(layout=layout.name, has_taps=mapping.has("event"))
 
 
+def _open(landed: Landed, settings: Settings) -> tuple[File, list[Source]]:
+    return File(landed.path, settings.ingest), blocks_for(settings, landed.source, landed.name)
+
+
 def _count_rows(file: File, block: Source) -> int:
     """The data rows of a file that could not be used, as far as it can be read at all."""
     return sum(int(is_filled(cells).to_numpy().sum()) for cells in _any_cells(file, block))
@@ -143,9 +145,9 @@ def row_marks(landed: Landed, settings: Settings, key: str) -> frozenset[str]:
     """
     if landed.source not in ("afc", "gps"):
         return frozenset()
-    block = blocks_for(settings, landed.source, landed.name)[-1]
+    file, blocks = _open(landed, settings)
     marks = set()
-    for cells in itertools.islice(_any_cells(File(landed.path, settings.ingest), block), 1):
+    for cells in itertools.islice(_any_cells(file, blocks[-1]), 1):
         for row in cells.drop_columns(["row", "fault"]).slice(0, MARKED_ROWS).to_pylist():
             text = " ".join(filter(None, row.values())).replace("\0", "")
             numbers = sorted(re.findall("[1-9][0-9]*", text))
