@@ -16,6 +16,8 @@ KEY_FILE = "rider.key"
 def project_key(root: Path) -> str:
     """The project's secret key, made on first use. A store that was built with another key is refused."""
     key_file, seal_file = root / KEY_FILE, root / "store" / "key.sha256"
+    if not key_file.exists() and any((root / "store" / "v1" / ".received").glob("*.json")):
+        raise UsageError(f"{key_file} is missing, and the store's rider ids were made with it. Restore it.")
     if not seal_file.exists():
         seal_file.parent.mkdir(exist_ok=True)
         with FileLock(seal_file.with_name("key.lock")):

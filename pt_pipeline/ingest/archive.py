@@ -15,6 +15,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from pt_pipeline.database import literal
+from pt_pipeline.errors import DataError
 from pt_pipeline.ingest.landing import Landed, label
 from pt_pipeline.store.partitions import Store
 
@@ -72,6 +73,8 @@ class Delivery(_Record):
     day_starts_at: time
     replaces: int | None = None
     """The delivery of the same file from before it grew. That returns if this one is forgotten."""
+    earlier: list[tuple[int, int]] = []
+    """The last row and the number of each shorter version."""
     is_landed: bool = True
     """Whether its file still held these bytes when last looked at."""
     is_mended: bool = False
@@ -121,14 +124,14 @@ class Archive:
 
     def save(self, delivery: Delivery, rows: Path | None = None) -> None:
         """Write a manifest, after moving in the folder that holds the delivery's rows."""
+        draft = self.folder / "manifest.draft"
+        draft.write_text(delivery.model_dump_json(exclude_defaults=True), encoding="utf-8")
+        _flush(draft)
         if rows:
             for file in rows.rglob("*.parquet"):
                 _flush(file)
             shutil.rmtree(self.rows_of(delivery), ignore_errors=True)
             rows.rename(self.rows_of(delivery))
-        draft = self.folder / "manifest.draft"
-        draft.write_text(delivery.model_dump_json(exclude_defaults=True), encoding="utf-8")
-        _flush(draft)
         draft.replace(self._manifest(delivery.number))
 
     def remove(self, delivery: Delivery) -> None:
@@ -136,6 +139,7 @@ class Archive:
 
     def sweep(self) -> None:
         """Delete what was withdrawn or replaced twice over, and what a killed process left."""
+        recorded = {path.stem for path in self.folder.glob("*.json")}
         deliveries = self.manifests()
         deliveries += list(filter(None, (self.version_before(one) for one in deliveries if one.is_in_force)))
         for path in set(self.folder.glob("*.json")) - {self._manifest(one.number) for one in deliveries}:
@@ -143,6 +147,8 @@ class Archive:
         for folder in set(self.folder.glob("*/")) - {
             self.rows_of(one) for one in deliveries if one.is_in_force
         }:
+            if folder.name.partition("-")[0] not in recorded:
+                raise DataError(f"{folder} has no manifest beside it. Restore that from a backup.")
             shutil.rmtree(folder)
 
     def rows_of(self, delivery: Delivery) -> Path:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import setting
+from pt_pipeline.database import scalar, setting
 from pt_pipeline.ingest.archive import Archive, Contents, Delivery, read_rows, short_hash
 from pt_pipeline.ingest.blocks import limits_of, recipe_for
 from pt_pipeline.ingest.landing import Landed, landed_files, settled
@@ -80,10 +80,18 @@ class Reception:
         new = new.but(batch=self.batch)
         failed = new.but(recipe=self._failing(recipe))
         if same:  # other settings do not make the same bytes newer
-            yield Job(file, new.but(number=same.number, batch=same.batch, replaces=same.replaces), failed)
+            yield Job(
+                file,
+                new.but(number=same.number, batch=same.batch, replaces=same.replaces, earlier=same.earlier),
+                failed,
+            )
         else:
-            replaced = (known.number for known in reversed(in_force) if known.digest in (prefix, digest))
-            yield Job(file, new.but(replaces=next(replaced, None)), failed)
+            shorter = next((one for one in reversed(in_force) if one.digest in (prefix, digest)), None)
+            if shorter and shorter.digest != digest:
+                rows = read_rows([self.archive.rows_of(shorter)])
+                last_row = scalar(self.db, f"select coalesce(max(row), 0) {rows}")
+                new = new.but(earlier=[*shorter.earlier, (last_row, shorter.number)])
+            yield Job(file, new.but(replaces=shorter and shorter.number), failed)
 
     def _do(self, jobs: list[Job]) -> None:
         """Read several files at once, as planning a query or unpacking keeps only one core busy."""

@@ -24,11 +24,18 @@ def bind(
     where: str = "outcome is null",
 ) -> None:
     """Give the connection some deliveries' rows, with their `delivery`, their `row` and these `columns`."""
+    these = list(these)
     if folders := sorted(set(map(deliveries.archive.rows_of, these))):
-        rows = f"select delivery, row, {_names(columns)} {read_rows(folders)} where {where}"
+        earlier = "".join(
+            f"when delivery = {one.number} and row <= {row} then {number} "
+            for one in these
+            for row, number in one.earlier
+        )
+        place = f"case {earlier} else delivery end" if earlier else "delivery"
+        rows = f"select delivery, row, {place} as place, {_names(columns)} {read_rows(folders)} where {where}"
         db.execute(f"create temp view {view} as {rows}")
     else:
-        db.execute(f"create temp table {view} (delivery integer, row bigint, {columns})")
+        db.execute(f"create temp table {view} (delivery integer, row bigint, place integer, {columns})")
 
 
 def within(deliveries: Deliveries, first: date, last: date, margin: timedelta = timedelta(0)) -> str:

@@ -24,7 +24,8 @@ superseded as (
         and new.time = old.time
         and new.is_in_repeated_hour = old.is_in_repeated_hour
         and new.is_exit = old.is_exit
-        and new.delivery > old.delivery
+        and new.delivery <> old.delivery
+        and new.place > old.place
         and (
             microsecond(new.time) <> 0
             or (not new.is_exit and new.alight_time = old.alight_time and new.alight_stop = old.alight_stop)

@@ -34,7 +34,8 @@ def landing_sensor(root: Path, jobs: list) -> dg.SensorDefinition:
         if planner.state(Task(RECEIVING, None)) == "stale":
             planner = Planner(project, project.settings.sensor.quiet_seconds, stands=is_held_back)
         if wave := next(planner.stale_waves(), None):
-            return [_request(batch, run_tags("sensor", len(wave))) for batch in wave[:RUNS_PER_TICK]]
+            tags = run_tags(project.store, "sensor", len(wave))
+            return [_request(batch, tags) for batch in wave[:RUNS_PER_TICK]]
         failed = planner.deliveries.failures() + [
             f"{task} failed." for task in planner.tasks() if planner.failure(task)
         ]

@@ -95,6 +95,9 @@ def _attempt(store: Store, task: Task, fingerprint: str) -> Iterator[None]:
     attempts = earlier.attempts + 1 if earlier else 1
     record_failure(store, task.name, Failure(fingerprint=fingerprint, attempts=attempts))
     try:
+        archive = store.folder / ".received"
+        if task.step is RECEIVING and not archive.exists() and store.stamp(task.step.writes[0], None):
+            raise DataError(f"{archive} is missing. Restore it from a backup.")
         yield
     except Exception as error:
         failure = Failure(

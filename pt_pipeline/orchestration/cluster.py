@@ -49,7 +49,7 @@ class ClusterWorkers:
             job.get_definition(),
             asset_selection=keys,
             job_code_origin=job.get_python_origin(),
-            tags=run_tags("command", wave_size) | partition,
+            tags=run_tags(self._project.store, "command", wave_size) | partition,
         )
         self._instance.launch_run(run.run_id, workspace=None)  # type: ignore[arg-type]
         return run.run_id

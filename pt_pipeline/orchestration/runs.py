@@ -1,5 +1,6 @@
 """Dagster runs: the jobs and tags that a batch runs under, and telling live runs from dead ones."""
 
+import hashlib
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ from pt_pipeline.tables.schema import Period
 
 JOB_NAMES: dict[Period, str] = {"day": "build_day", "month": "build_month", "whole": "build_project"}
 LAUNCHER_TAG = "pt_pipeline/launcher"
+PROJECT_TAG = "pt_pipeline/project"
 ALONE_TAG = "pt_pipeline/whole_budget"
 RUN_LOCK = "run_lock"
 
@@ -27,15 +29,22 @@ def asset_keys(batch: Batch) -> list[dg.AssetKey]:
     return [dg.AssetKey(table.name) for step in STEPS if step.name in batch.steps for table in step.writes]
 
 
-def run_tags(launcher: str, wave_size: int) -> dict[str, str]:
-    return {LAUNCHER_TAG: launcher} | ({ALONE_TAG: "true"} if wave_size == 1 else {})
+def project_tag(store: Store) -> dict[str, str]:
+    """Tells a project's runs from those of other cities and teams on the same instance."""
+    return {PROJECT_TAG: hashlib.sha256(bytes(store.root)).hexdigest()[:16]}
+
+
+def run_tags(store: Store, launcher: str, wave_size: int) -> dict[str, str]:
+    return project_tag(store) | {LAUNCHER_TAG: launcher} | ({ALONE_TAG: "true"} if wave_size == 1 else {})
 
 
 def run_lock(store: Store) -> dg.ResourceDefinition:
     @dg.resource(description="A file lock that shows that the run's process is alive.")
     def held_lock(context: dg.InitResourceContext) -> Iterator[None]:
-        assert context.run
+        assert context.run and context.instance
         with lock(store, _lock_name(context.run)) as held:
+            if PROJECT_TAG not in context.run.tags:  # it was launched by hand
+                context.instance.add_run_tags(context.run.run_id, project_tag(store))
             yield
             Path(held.lock_file).unlink()
 
@@ -43,14 +52,20 @@ def run_lock(store: Store) -> dg.ResourceDefinition:
 
 
 def live_runs(instance: dg.DagsterInstance, store: Store) -> list[dg.DagsterRun]:
-    """The runs that are waiting or at work. One whose process died is marked failed, which frees its slot."""
-    records = instance.get_run_records(dg.RunsFilter(statuses=UNFINISHED))
+    """The project's runs that are waiting or at work. One whose process died is marked failed."""
+    unfinished = instance.get_run_records(dg.RunsFilter(statuses=UNFINISHED))
+    records = [
+        record for record in unfinished if project_tag(store).items() <= record.dagster_run.tags.items()
+    ]
+    others_work = any(one.dagster_run.status == Status.STARTED for one in unfinished if one not in records)
     working = {
         record.dagster_run.run_id for record in records if is_locked(store, _lock_name(record.dagster_run))
     }
     latest = instance.get_run_records(limit=1, order_by="update_timestamp")
     # A launched run may wait long for a worker, but not while every worker is idle.
-    may_wait = bool(working) or any(_idle_seconds(record) < SECONDS_TO_START for record in latest)
+    may_wait = (
+        bool(working) or others_work or any(_idle_seconds(record) < SECONDS_TO_START for record in latest)
+    )
     live = []
     for record in records:
         run = record.dagster_run

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Self
 from pt_pipeline.orchestration.instance import prepare_instance
 from pt_pipeline.orchestration.planner import Batch
 from pt_pipeline.project import Project
+from pt_pipeline.store.partitions import Store
 
 if TYPE_CHECKING:
     import dagster as dg
@@ -100,6 +101,6 @@ def _execute(root: Path, batch: Batch, wave_size: int) -> None:
         instance=instance,
         partition_key=batch.partition_key,
         asset_selection=asset_keys(batch),
-        tags=run_tags("command", wave_size),
+        tags=run_tags(Store(root), "command", wave_size),
         raise_on_error=False,
     )

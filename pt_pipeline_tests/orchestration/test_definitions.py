@@ -144,10 +144,25 @@ def test_the_sensor_rests_when_all_is_current_and_names_a_wrong_setting(built, i
     )
 
 
+def started_run(instance, tags):
+    return instance.add_run(dg.DagsterRun("build_day", status=dg.DagsterRunStatus.STARTED, tags=tags))
+
+
+def test_the_runs_of_other_teams_and_cities_are_neither_failed_nor_waited_for(built, instance, monkeypatch):
+    monkeypatch.setattr(runs, "SECONDS_TO_LOCK", 0)
+    other_city = materialize(new_project(built.parent / "other"), "build_project", instance=instance)
+    their_tags = instance.get_run_by_id(other_city.run_id).tags
+    others = [started_run(instance, {}), started_run(instance, their_tags)]
+
+    assert tick(built, instance).skip_message == "Up to date."
+    assert not any(instance.get_run_by_id(run.run_id).is_finished for run in others)
+    assert runs.PROJECT_TAG in their_tags
+
+
 def test_a_run_without_its_lock_is_marked_failed(built, instance, monkeypatch):
     monkeypatch.setattr(runs, "SECONDS_TO_LOCK", 0)
     project = Project(built)
-    run = instance.add_run(dg.DagsterRun("build_day", status=dg.DagsterRunStatus.STARTED))
+    run = started_run(instance, runs.project_tag(project.store))
 
     with lock(project.store, f"run.{run.run_id}"):
         assert tick(built, instance).skip_message == "Waiting for the runs in progress."
