@@ -71,6 +71,20 @@ def time_run(root: Path) -> Timing:
     return timing
 
 
+def time_tick(root: Path) -> float:
+    """Seconds for one evaluation of the sensor, in a process that has loaded the definitions."""
+    import dagster as dg
+
+    from pt_pipeline.orchestration.definitions import definitions_of
+
+    definitions = definitions_of(root)
+    with dg.DagsterInstance.from_config(str(root / ".dagster")) as instance:
+        context = dg.build_sensor_context(instance=instance, definitions=definitions)
+        began = time.perf_counter()
+        definitions.resolve_sensor_def("keep_up_to_date").evaluate_tick(context)
+        return time.perf_counter() - began
+
+
 def bare_load(files: list[Path], in_memory: bool) -> float:
     """Seconds for DuckDB to load CSV files into tables, with its defaults."""
     with TemporaryDirectory(dir=files[0].parents[2]) as folder:

@@ -23,10 +23,14 @@ def one_file(root: Path) -> None:
 
 
 def a_thousand_files(root: Path) -> None:
+    split_files(root, parts=34)
+
+
+def split_files(root: Path, parts: int) -> None:
     for file in fare_files(root):
         header, *rows = file.read_text().splitlines(keepends=True)
-        for part in range(34):
-            file.with_stem(f"{file.stem}_{part}").write_text(header + "".join(rows[part::34]))
+        for part in range(parts):
+            file.with_stem(f"{file.stem}_{part}").write_text(header + "".join(rows[part::parts]))
         file.unlink()
 
 

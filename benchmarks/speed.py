@@ -12,9 +12,18 @@ from typing import Any
 import click
 
 from benchmarks import cities
-from benchmarks.measuring import COMMAND, Timing, bare_load, count_rows, print_steps, time_process, time_run
+from benchmarks.measuring import (
+    COMMAND,
+    Timing,
+    bare_load,
+    count_rows,
+    print_steps,
+    time_process,
+    time_run,
+    time_tick,
+)
 from benchmarks.peers import time_peer
-from benchmarks.shapes import shapes
+from benchmarks.shapes import shapes, split_files
 from pt_pipeline import Project
 from pt_pipeline.database import literal
 
@@ -99,6 +108,22 @@ def overheads(root: Path, rides: int) -> None:
         print(f"  {label}: {min(time_process(*command).seconds for _ in range(3)):.2f} s")
 
 
+def files(root: Path, rides: int) -> None:
+    """Twenty thousand landed files, of which nothing has changed, and then only their permissions."""
+    simulation, scenario = cities.new_city(root, 8, riders=rides // 500, days=10)
+    for each in scenario.dates:
+        simulation.write_day(each, truth=False)
+    split_files(root, parts=2000)
+    run = [*COMMAND, "run", "--project", root]
+    print(f"  The first run: {time_process(*run).seconds:.0f} s", flush=True)
+    print(f"  A run with nothing to do: {min(time_process(*run).seconds for _ in range(3)):.1f} s")
+    print(f"  A sensor tick: {min(time_tick(root) for _ in range(3)):.1f} s")
+    print(f"  pt-pipeline verify: {time_process(*COMMAND, 'verify', '--project', root).seconds:.1f} s")
+    for file in cities.fare_files(root):
+        file.chmod(0o640)
+    print(f"  A run after chmod on every file: {time_process(*run).seconds:.0f} s")
+
+
 def _one_day(root: Path, rides: int, memory_gb: int, **options: Any) -> float:
     riders = int(rides / cities.RIDES_PER_RIDER_ON_A_WORKING_DAY)
     simulation, _ = cities.new_city(
@@ -141,7 +166,7 @@ def _month(root: Path, **options: Any) -> list[Timing]:
     return [*readings, run]
 
 
-CASES = {case.__name__: case for case in (day, gps, graphs, month, shapes, overheads)}
+CASES = {case.__name__: case for case in (day, gps, graphs, month, shapes, overheads, files)}
 
 
 @click.command(help=__doc__)

@@ -19,6 +19,8 @@ def default_project() -> Path:
 def create_project(root: Path) -> None:
     if (root / SETTINGS_FILE).exists():
         raise UsageError(f"{root} is already a project.")
+    root.mkdir(parents=True, exist_ok=True)
+    (root / "landing").mkdir(mode=0o770, exist_ok=True)  # it will hold card numbers
     for source in SOURCES:
-        (root / "landing" / source).mkdir(parents=True, exist_ok=True)
+        (root / "landing" / source).mkdir(exist_ok=True)
     (root / SETTINGS_FILE).write_bytes(TEMPLATE.read_bytes())

@@ -8,15 +8,17 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import connect
+from pt_pipeline.disk import unless_read_only
 from pt_pipeline.errors import UsageError
+from pt_pipeline.ingest.archive.key import project_key
 from pt_pipeline.periods import last_day_of, month_of
-from pt_pipeline.riders import project_key
 from pt_pipeline.settings import load_settings
 from pt_pipeline.store.partitions import Store
 from pt_pipeline.store.views import select_overlapping, select_partitions
 from pt_pipeline.store.warehouse import create_views, prepare_store
 from pt_pipeline.tables.catalogue import TABLES
 from pt_pipeline.tables.schema import Table
+from pt_pipeline.upgrade import is_old, upgrade
 
 
 class Project:
@@ -26,13 +28,20 @@ class Project:
         self.root = Path(root).expanduser().resolve()
         self.settings = load_settings(self.root)
         self.store = Store(self.root)
+        with unless_read_only():
+            self.store.create()
+            if is_old(self.store):
+                upgrade(self.store, self.settings)
+        if is_old(self.store):  # a read-only copy, whose tables are read where they lie
+            self.store.tables = self.store.folder
 
     def connect(self, month: date | None = None) -> DuckDBPyConnection:
         """A DuckDB connection that has every table, whole or cut to one month. It blocks no run."""
         db = connect(self.settings.resources.budget_mb)
         db.execute("set preserve_insertion_order = true")
         if month is None:
-            prepare_store(self.store)
+            with unless_read_only():
+                prepare_store(self.store)
             create_views(db, self.store)
         else:
             for name, table in TABLES.items():
@@ -41,7 +50,7 @@ class Project:
 
     def rider_ids(self, cards: Iterable[str]) -> list[int]:
         """The `rider_id` of each card number, in order. Numbers are cleaned as those of fare files are."""
-        from pt_pipeline.ingest.cards import rider_ids
+        from pt_pipeline.ingest.parse.cards import rider_ids
 
         numbers = list(cards)
         if isinstance(cards, str) or not all(isinstance(number, str) for number in numbers):

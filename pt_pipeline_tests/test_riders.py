@@ -5,7 +5,7 @@ import pytest
 from pt_pipeline import Project
 from pt_pipeline.errors import UsageError
 from pt_pipeline.folders import create_project
-from pt_pipeline.riders import KEY_FILE, project_key
+from pt_pipeline.ingest.archive.key import KEY_FILE, project_key
 
 
 @pytest.fixture

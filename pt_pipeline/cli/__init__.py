@@ -75,8 +75,8 @@ def init(folder: Path) -> None:
 @click.option("--project", "root", type=FOLDER, help="Whose settings apply.  [default: the file's project]")
 def inspect(file: Path, source: str | None, root: Path | None) -> None:
     """Show how a file would be read, and the settings that it needs."""
+    from pt_pipeline.cli.inspection import inspect_file
     from pt_pipeline.cli.terminal import console
-    from pt_pipeline.ingest.inspection import inspect_file
     from pt_pipeline.settings import load_settings
 
     nearby = (
@@ -111,11 +111,20 @@ def status(root: Path) -> None:
 @project_option
 def forget(file: Path, root: Path) -> None:
     """Withdraw a delivery that was wrong, by its file or its number in `deliveries`."""
-    from pt_pipeline.ingest.deliveries import Deliveries
-    from pt_pipeline.settings import load_settings
+    from pt_pipeline.ingest.archive.withdrawal import withdraw
+    from pt_pipeline.project import Project
 
-    click.echo("\n".join(Deliveries(root.resolve(), load_settings(root)).forget(file)))
+    click.echo("\n".join(withdraw(Project(root).store, file)))
     click.echo("The sensor, or the next `pt-pipeline run`, rebuilds what it touched.")
+
+
+@commands.command()
+@project_option
+def verify(root: Path) -> None:
+    """Check every stored file against its checksum."""
+    from pt_pipeline.cli.verifying import verify_store
+
+    sys.exit(verify_store(root))
 
 
 @commands.command()

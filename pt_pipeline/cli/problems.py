@@ -22,6 +22,9 @@ def show_problems(planner: Planner) -> bool:
         more = f" and {len(others)} more" if others else ""
         say(f"Warning, {table_name}{task.when}{more}: {finding}", "yellow")
 
+    for name in planner.deliveries.withdrawn_files()[:FAILURES_SHOWN]:
+        say(f"{name} was forgotten, and is not read. To undo that, remove it, run, and land it again.")
+
     failures = planner.deliveries.failures() + [
         f"{task}: {failure.reason}"
         for task in tasks

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pt_pipeline.cli.terminal import say, short_path
 from pt_pipeline.errors import UsageError
+from pt_pipeline.ingest.archive.key import project_key
 from pt_pipeline.project import Project
-from pt_pipeline.riders import project_key
 from pt_pipeline.tables.catalogue import TABLES
 from pt_pipeline.tables.results import RIDER_SEGMENTS
 
@@ -17,8 +17,9 @@ def show_rider(root: Path, card: str, month: date | None, out: Path | None) -> N
     project = Project(root)
     month = _built_month(project, month)
     [rider_id] = project.rider_ids([card])
-    out = out or project.root / "riders" / f"{month:%Y-%m}-{rider_id}.html"
-    out.parent.mkdir(parents=True, exist_ok=True)
+    if out is None:
+        out = project.root / "riders" / f"{month:%Y-%m}-{rider_id}.html"
+        out.parent.mkdir(mode=0o770, exist_ok=True)
     for line in draw_rider(project.connect(month), rider_id, month, project.settings, out):
         say(line)
     say(f"Picture: {short_path(out)}")

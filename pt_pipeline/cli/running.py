@@ -7,6 +7,7 @@ from pathlib import Path
 from pt_pipeline.cli.summary import show_summary
 from pt_pipeline.cli.terminal import progress_bars, say
 from pt_pipeline.errors import UsageError
+from pt_pipeline.integrity import find_damage
 from pt_pipeline.orchestration.pipeline import STEPS
 from pt_pipeline.orchestration.planner import Batch
 from pt_pipeline.orchestration.updating import bring_up_to_date
@@ -34,6 +35,9 @@ def run_project(root: Path, first: date | None = None, last: date | None = None)
     project = Project(root)
     if is_locked(project.store, COMMAND_LOCK):
         say("Waiting for another `pt-pipeline run` in this project to finish.")
+    else:
+        for damage in find_damage(project.store):
+            say(damage.describe(project.root) + (" Repairing it." if damage.is_repairable else ""), "yellow")
     bars = progress_bars()
 
     def track(wave: list[Batch], ended: Iterator[Batch]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import connect, literal, setting
+from pt_pipeline.database import connect, setting
 from pt_pipeline.errors import DataError
 from pt_pipeline.orchestration.budget import memory_share
 from pt_pipeline.orchestration.inputs import Task
@@ -19,9 +19,9 @@ from pt_pipeline.project import Project
 from pt_pipeline.quality import Inspection, inspect_table
 from pt_pipeline.report.previews import previews
 from pt_pipeline.store.failures import Failure, clear_failure, record_failure, recorded_failure
-from pt_pipeline.store.files import conform, new_database
+from pt_pipeline.store.files import conform, writing
 from pt_pipeline.store.locks import workspace
-from pt_pipeline.store.partitions import Store
+from pt_pipeline.store.partitions import Store, publish
 from pt_pipeline.store.stamps import Stamp, digest_spans
 from pt_pipeline.store.views import select_overlapping, select_partitions
 from pt_pipeline.tables.schema import Table
@@ -53,9 +53,11 @@ def build(project: Project, task: Task, is_alone: bool = False, quiet_seconds: f
         with _attempt(store, task, fingerprint):
             _bind_inputs(db, planner, task)
             results = _call(db, planner, task, folder)
+            if task.step is RECEIVING:  # it has just changed the archive, which its fingerprint covers
+                fingerprint = planner.fingerprint(task, problems=[])
             with ExitStack() as drafts:
                 for table, rows in results.items():
-                    drafts.enter_context(new_database(db, folder / table.name, f"new_{table.name}"))
+                    drafts.enter_context(writing(db, folder / table.name, f"new_{table.name}"))
                     conform(db, table, rows, task.partition).create(f"new_{table.name}.{table.name}")
                 inspections = _check(db, task.step.writes)
                 stamps = {table: _stamp(db, table, inspections[table], fingerprint) for table in inspections}
@@ -67,7 +69,7 @@ def build(project: Project, task: Task, is_alone: bool = False, quiet_seconds: f
                 target.parent.mkdir(exist_ok=True)
                 (folder / target.name).replace(target)
             for table, stamp in stamps.items():
-                store.publish(folder / table.name, table, task.partition, stamp)
+                publish(folder / table.name, store.path(table, task.partition), stamp)
     if task.step is RECEIVING:
         _drop_withdrawn(project)
     return built
@@ -95,9 +97,6 @@ def _attempt(store: Store, task: Task, fingerprint: str) -> Iterator[None]:
     attempts = earlier.attempts + 1 if earlier else 1
     record_failure(store, task.name, Failure(fingerprint=fingerprint, attempts=attempts))
     try:
-        archive = store.folder / ".received"
-        if task.step is RECEIVING and not archive.exists() and store.stamp(task.step.writes[0], None):
-            raise DataError(f"{archive} is missing. Restore it from a backup.")
         yield
     except Exception as error:
         failure = Failure(
@@ -150,14 +149,12 @@ def _check(db: DuckDBPyConnection, tables: tuple[Table, ...]) -> dict[Table, Ins
 
 
 def _stamp(db: DuckDBPyConnection, table: Table, inspection: Inspection, fingerprint: str) -> Stamp:
-    stamp = Stamp(
+    return Stamp(
         fingerprint=fingerprint,
         rows=inspection.rows,
         warnings=inspection.failures("warning"),
         spans=digest_spans(db, table),
     )
-    db.execute(f"comment on table new_{table.name}.{table.name} is {literal(stamp.model_dump_json())}")
-    return stamp
 
 
 def _previews(db: DuckDBPyConnection, project: Project, table: Table) -> dict[str, bytes]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from pt_pipeline.errors import UsageError
+from pt_pipeline.errors import DataError, UsageError
 from pt_pipeline.orchestration.building import Built, build, private_connection
 from pt_pipeline.orchestration.inputs import Task
 from pt_pipeline.orchestration.pipeline import RECEIVING, STEPS, wave
@@ -17,6 +17,8 @@ def prepare_inputs(project: Project, task: Task) -> Iterator[Built]:
         if Planner(project).state(Task(step, None)) == "stale":
             yield from build(project, Task(step, None))
     planner = Planner(project)
+    if task.step is not RECEIVING and (failure := planner.failure(Task(RECEIVING, None))):
+        raise DataError(failure.reason)
     for other, is_essential in planner.prerequisites(task):
         has_data = other.partition in planner.partitions(other.step.period)
         if is_essential and has_data and not planner.stamp(other.step.writes[0], other.partition):

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from pt_pipeline import __version__
 from pt_pipeline.database import connect
-from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.orchestration.pipeline import RECEIVING, stored_reads
 from pt_pipeline.orchestration.step import Reading, Step
 from pt_pipeline.periods import last_day_of, month_before, month_of
@@ -101,7 +101,7 @@ class Inputs:
         step, settings = task.step, self.project.settings
         day = task.partition if step.period == "day" else None
         landed = (
-            [self.deliveries.landing_token(), settings.start_date, settings.end_date]
+            [self.deliveries.intake_token(), settings.start_date, settings.end_date]
             if step is RECEIVING
             else [self.deliveries.token(source, day) for source in step.landed]
         )

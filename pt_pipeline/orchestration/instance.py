@@ -17,7 +17,7 @@ def prepare_instance(project: Project) -> Path:
     import dagster as dg
 
     home = project.root / HOME
-    home.mkdir(mode=0o700, exist_ok=True)
+    home.mkdir(mode=0o770, exist_ok=True)
     with workspace(project.store, "instance") as folder:
         (folder / "dagster.yaml").write_text(json.dumps(_configuration(project, home), indent=2))
         (folder / "dagster.yaml").replace(home / "dagster.yaml")
@@ -49,8 +49,18 @@ def _configuration(project: Project, home: Path) -> dict[str, Any]:
         },
     }
     if cluster is None:
-        event_log = {"module": "pt_pipeline.orchestration.event_log", "class": "EventLog"}
-        return shared | {"event_log_storage": event_log | {"config": {"base_dir": str(home / "history")}}}
+        return shared | {
+            key: {
+                "module": "pt_pipeline.orchestration.sqlite",
+                "class": name,
+                "config": {"base_dir": str(home / folder)},
+            }
+            for key, name, folder in [
+                ("event_log_storage", "EventLog", "history"),
+                ("run_storage", "SqliteRunStorage", "history"),
+                ("schedule_storage", "SqliteScheduleStorage", "schedules"),
+            ]
+        }
     # dagster-postgres brings psycopg2, which is no longer SQLAlchemy's default.
     postgres_url = cluster.postgres_url.replace("postgresql://", "postgresql+psycopg2://", 1)
     return shared | {

@@ -53,6 +53,7 @@ class Planner(Inputs):
         super().__init__(project, quiet_seconds)
         self._first, self._last, self._stands = first, last, stands
         self.state = functools.cache(self._state)
+        self.failure = functools.cache(self._failure)
         self.fingerprint_of = functools.cache(self._fingerprint_of)
 
     def tasks(self, steps: list[Step] = STEPS, within: Task | None = None) -> Iterator[Task]:
@@ -71,7 +72,7 @@ class Planner(Inputs):
             if stale:
                 yield [Batch(period, partition, tuple(names)) for (period, partition), names in stale.items()]
 
-    def failure(self, task: Task) -> Failure | None:
+    def _failure(self, task: Task) -> Failure | None:
         """Why the task is not built from its present inputs, if that has been tried."""
         if self._is_built(task):
             return None
@@ -111,6 +112,8 @@ class Planner(Inputs):
             for other, is_essential in self.prerequisites(task)
             if self._is_wanted(other)
         ]
+        if task.step.landed and task.step is not RECEIVING and self.failure(Task(RECEIVING, None)):
+            return "blocked"  # the archive may lack rows that the stored tables still have
         if any(is_essential and state in ("failed", "blocked") for state, is_essential in upstream):
             return "blocked"
         if any(state == "stale" for state, is_essential in upstream):

@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager
 from datetime import date
 from typing import Protocol
 
+from pt_pipeline.ingest.archive.key import project_key
 from pt_pipeline.orchestration.planner import Batch, Planner
 from pt_pipeline.orchestration.workers import LocalWorkers
 from pt_pipeline.project import Project
-from pt_pipeline.riders import project_key
 from pt_pipeline.settings import load_settings
 from pt_pipeline.store.failures import Failure
 from pt_pipeline.store.locks import COMMAND_LOCK, lock, sweep

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import identifier, literal, scalar
 from pt_pipeline.errors import UsageError
-from pt_pipeline.ingest.cards import rider_ids
+from pt_pipeline.ingest.parse.cards import rider_ids
 from pt_pipeline.report.card_list import may_have_heading, read_cards
 from pt_pipeline.report.output import draft_of, format_of
 from pt_pipeline.tables.results import COMMUTER_FLOWS

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 
+from pt_pipeline.disk import close_to_others
 from pt_pipeline.errors import UsageError
 
 
@@ -19,12 +20,16 @@ def format_of(out: Path, formats: Collection[str]) -> str:
 
 @contextmanager
 def draft_of(out: Path) -> Iterator[Path]:
-    """A path to write to, which becomes `out` only if the block ends without an error."""
+    """A path to write to, which becomes `out` only if the block ends without an error.
+
+    Exports and riders' pictures hide nothing, so the file is closed to other accounts.
+    """
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=out.parent, prefix=".draft-") as folder:
             draft = Path(folder) / out.name
             yield draft
+            close_to_others(draft)
             draft.replace(out)
     except (OSError, duckdb.IOException) as error:
         raise UsageError(

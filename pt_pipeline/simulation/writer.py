@@ -11,7 +11,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import connect, literal
-from pt_pipeline.riders import define_rider_id, project_key
+from pt_pipeline.ingest.archive.key import project_key
+from pt_pipeline.riders import define_rider_id
 from pt_pipeline.simulation.fares import RECORDS
 from pt_pipeline.simulation.population import trait
 from pt_pipeline.simulation.scenario import Columns

@@ -22,7 +22,7 @@ class Failure(BaseModel):
 
 
 def _path(store: Store, name: str) -> Path:
-    return store.folder / ".failures" / f"{name}.json"
+    return store.scratch / "failures" / f"{name}.json"
 
 
 def recorded_failure(store: Store, name: str, fingerprint: str) -> Failure | None:

@@ -1,9 +1,11 @@
 """Writing one table as one DuckDB file."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -14,17 +16,34 @@ from pt_pipeline.tables.schema import Table
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+# DuckDB 1.5 cannot read 2.0's default format, and formats before 1.5 take half as long again to write.
+_FORMAT = "(storage_version 'v1.5.0')"
+
 
 @contextmanager
-def new_database(db: DuckDBPyConnection, path: Path, alias: str) -> Iterator[None]:
-    """Attach a new file for writing. It is complete on disk when the block ends without an error."""
-    # DuckDB 1.5 cannot read 2.0's default format, and formats before 1.5 take half as long again to write.
-    db.execute(f"attach {literal(path)} as {alias} (storage_version 'v1.5.0')")
-    try:
-        yield
-        db.execute(f"checkpoint {alias}")  # unlike closing, this reports a full disk
-    finally:
-        db.execute(f"detach {alias}")
+def writing(db: DuckDBPyConnection, path: Path, alias: str) -> Iterator[None]:
+    """Attach a file, new or not. It is complete on disk when the block ends without an error."""
+    with _in_a_plain_folder(path) as file:
+        db.execute(f"attach {literal(file)} as {alias} {'' if file.exists() else _FORMAT}")
+        try:
+            yield
+            db.execute(f"checkpoint {alias}")  # unlike closing, this reports a full disk
+        finally:
+            db.execute(f"detach {alias}")
+
+
+@contextmanager
+def _in_a_plain_folder(path: Path) -> Iterator[Path]:
+    """DuckDB reads a database whose path has a `?`, but cannot write one: it takes the path for a URL."""
+    if "?" not in str(path):
+        yield path
+        return
+    with TemporaryDirectory() as folder:
+        stand_in = Path(folder, path.name)
+        if path.exists():
+            shutil.copy(path, stand_in)
+        yield stand_in
+        Path(shutil.move(stand_in, path.with_suffix(".draft"))).replace(path)
 
 
 def conform(

@@ -14,7 +14,7 @@ COMMAND_LOCK = "command"
 
 
 def lock(store: Store, name: str) -> FileLock:
-    return FileLock(store.folder / ".locks" / name)
+    return FileLock(store.scratch / "locks" / name)
 
 
 def is_locked(store: Store, name: str) -> bool:
@@ -28,7 +28,7 @@ def is_locked(store: Store, name: str) -> bool:
 @contextmanager
 def workspace(store: Store, name: str) -> Iterator[Path]:
     """Hold the lock `name`, with an empty folder that only its owner can read and that goes with it."""
-    folder = store.folder / ".work" / name
+    folder = store.scratch / "work" / name
     with lock(store, name):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(mode=0o700, parents=True)
@@ -40,6 +40,6 @@ def workspace(store: Store, name: str) -> Iterator[Path]:
 
 def sweep(store: Store) -> None:
     """Remove the folders that killed processes left behind."""
-    for folder in (store.folder / ".work").glob("*"):
+    for folder in (store.scratch / "work").glob("*"):
         with suppress(Timeout), lock(store, folder.name).acquire(blocking=False):
             shutil.rmtree(folder, ignore_errors=True)

@@ -1,11 +1,13 @@
-"""Where partitions lie, and how a finished one takes its place."""
+"""Where a project's stored things lie, and how a finished partition takes its place."""
 
 import shutil
-import stat
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from pt_pipeline.store.stamps import Stamp, copy_stamp, file_version, read_stamp
+from pt_pipeline.disk import checksum, close_to_others, read_record
+from pt_pipeline.store.damage import Damage
+from pt_pipeline.store.stamps import Stamp, read_stamp, stamp_file, write_stamp
 from pt_pipeline.tables.schema import Table
 
 FORMAT = "v1"
@@ -13,35 +15,51 @@ DATA_FILE = "data.duckdb"
 
 
 class Store:
-    """A project's tables. A partition is a day, a month's first day, or None for a whole table."""
+    """The archive cannot be made again, tables can, and scratch is disposable.
+
+    A partition is a day, a month's first day, or None for a whole table.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self.folder = root / "store" / FORMAT
+        self.archive = self.folder / "archive"
+        self.tables = self.folder / "tables"
+        self.scratch = self.folder / "scratch"
+
+    def create(self) -> None:
+        """Make the folders, and close them to other accounts: nearly all that they hold is personal data."""
+        for folder in (self.folder.parent, self.folder, self.archive, self.tables, self.scratch):
+            folder.mkdir(exist_ok=True)
+            close_to_others(folder)
 
     def path(self, table: Table, partition: date | None) -> Path:
         subfolder = f"{table.partition_column}={partition}" if table.partition_column else ""
-        return self.folder / table.name / subfolder / DATA_FILE
+        return self.tables / table.name / subfolder / DATA_FILE
 
     def partitions(self, table: Table) -> list[date]:
         """The days or months of `table` that are stored."""
-        paths = (self.folder / table.name).glob(f"*=*/{DATA_FILE}")
+        paths = (self.tables / table.name).glob(f"*=*/{DATA_FILE}")
         return sorted(date.fromisoformat(path.parent.name.partition("=")[2]) for path in paths)
 
     def stamp(self, table: Table, partition: date | None) -> Stamp | None:
         return read_stamp(self.path(table, partition))
 
-    def publish(self, draft: Path, table: Table, partition: date | None, stamp: Stamp) -> None:
-        path, version = self.path(table, partition), file_version(draft)
-        put_in_place(draft, path)
-        copy_stamp(path, version, stamp)
-
     def remove(self, table: Table, partition: date) -> None:
         shutil.rmtree(self.path(table, partition).parent, ignore_errors=True)
 
+    def damage(self, thorough: bool) -> Iterator[Damage]:
+        files = (path for path in self.tables.rglob("*.*") if path.suffix in (".duckdb", ".json"))
+        for path in sorted({file.with_suffix(".duckdb") for file in files}):
+            if not read_stamp(path, thorough):
+                at_fault = path if read_record(stamp_file(path)) else stamp_file(path)
+                yield Damage(at_fault)
 
-def put_in_place(draft: Path, path: Path) -> None:
+
+def publish(draft: Path, path: Path, stamp: Stamp) -> None:
     """Readers see the old file or the new one, whole. It is read-only, so that no client can change it."""
-    draft.chmod(draft.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+    stamp = stamp.model_copy(update={"checksum": checksum(draft)})
+    close_to_others(draft, read_only=True)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft.replace(path)
+    write_stamp(path, stamp)

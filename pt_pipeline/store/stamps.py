@@ -1,18 +1,15 @@
-"""What a partition records about itself, in its table comment."""
+"""What is known of a stored partition, in a small file beside it."""
 
-import contextlib
-import json
+from contextlib import suppress
 from pathlib import Path
 
-import duckdb
 from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 
-from pt_pipeline.database import connect, identifier, literal, scalar
+from pt_pipeline.database import identifier
+from pt_pipeline.disk import checksum, read_record, signature, write_record
 from pt_pipeline.quality import Finding
 from pt_pipeline.tables.schema import Table
-
-COPY = "stamp.json"
 
 
 class Span(BaseModel):
@@ -26,9 +23,12 @@ class Span(BaseModel):
 class Stamp(BaseModel):
     fingerprint: str
     """Of the inputs and settings that the partition was built from."""
-    rows: int
-    warnings: list[Finding]
-    spans: list[Span]
+    rows: int = 0
+    warnings: list[Finding] = []
+    spans: list[Span] = []
+    checksum: str = ""
+    signature: str | None = None
+    """The file's size and times when it last had that checksum."""
 
 
 def digest_spans(db: DuckDBPyConnection, table: Table) -> list[Span]:
@@ -43,35 +43,27 @@ def digest_spans(db: DuckDBPyConnection, table: Table) -> list[Span]:
     return [Span(first=first, last=last, digest=digest) for first, last, digest in spans.fetchall()]
 
 
-def read_stamp(path: Path) -> Stamp | None:
-    """The stamp of the partition at `path`, or None if there is no readable partition.
+def stamp_file(path: Path) -> Path:
+    return path.with_suffix(".json")
 
-    Opening a year of DuckDB files takes seconds, so each stamp is copied to a small file beside its own.
+
+def write_stamp(path: Path, stamp: Stamp) -> None:
+    """Record that the file at `path` has the stamp's checksum."""
+    write_record(stamp_file(path), stamp.model_copy(update={"signature": signature(path)}).model_dump_json())
+
+
+def read_stamp(path: Path, thorough: bool = False) -> Stamp | None:
+    """The stamp of the partition at `path`, or None if either is missing or damaged.
+
+    Unless `thorough`, the partition is read only if its size or times have changed.
     """
-    try:
-        version = file_version(path)
-    except FileNotFoundError:
+    record, found = read_record(stamp_file(path)), signature(path)
+    if record is None or found is None:
         return None
-    with contextlib.suppress(OSError, ValueError):
-        copied_version, copied = json.loads(path.with_name(COPY).read_bytes())
-        if copied_version == version:
-            return Stamp.model_validate(copied)
-    try:
-        with connect(threads=1) as db:
-            db.execute(f"attach {literal(path)} as stamped (read_only)")
-            comment = scalar(db, "select comment from duckdb_tables()")
-    except duckdb.IOException:
+    stamp = Stamp.model_validate_json(record)
+    if (thorough or found != stamp.signature) and checksum(path) != stamp.checksum:
         return None
-    stamp = Stamp.model_validate_json(comment)
-    copy_stamp(path, version, stamp)
+    if found != stamp.signature:
+        with suppress(OSError):  # the project may be read-only
+            write_stamp(path, stamp)
     return stamp
-
-
-def file_version(path: Path) -> list[int]:
-    status = path.stat()
-    return [status.st_ino, status.st_size, status.st_mtime_ns]
-
-
-def copy_stamp(path: Path, version: list[int], stamp: Stamp) -> None:
-    with contextlib.suppress(OSError):
-        path.with_name(COPY).write_text(json.dumps([version, stamp.model_dump()]))

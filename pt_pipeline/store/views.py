@@ -34,15 +34,13 @@ def select_overlapping(rows: str, table: Table, first: date, last: date) -> str:
 
 
 def select_everything(store: Store, table: Table) -> str:
-    """The whole table, including partitions that are stored later. It needs the table's `empty_file`."""
-    folder = Path(glob.escape(str(store.folder / table.name)))
-    columns = ", ".join(identifier(column.name) for column in table.columns)
-    if table.partition_column is None:
-        return f"select {columns} from read_duckdb({literal(folder / '*.duckdb')}, hive_partitioning = false)"
-    return f"""select {columns} from read_duckdb(
-        {literal(folder / "*" / "*.duckdb")},
-        hive_partitioning = true, hive_types = {{{table.partition_column}: date}}
-    )"""
+    """The whole table, including partitions that are stored later."""
+    if not any((store.tables / table.name).rglob("*.duckdb")):  # a read-only store may lack the empty file
+        return table.no_rows
+    folder = Path(glob.escape(str(store.tables / table.name)))
+    files = folder / ("*/*.duckdb" if table.partition_column else "*.duckdb")
+    # DuckDB would also take columns from the names of the project's parent folders, such as `mode=test`.
+    return f"select * from read_duckdb({literal(files)}, hive_partitioning = false)"
 
 
 def empty_file(store: Store, table: Table) -> Path:

@@ -1,18 +1,19 @@
 """`warehouse.duckdb`: a view of each table, for any DuckDB client. The file is the analyst's to add to."""
 
 import contextlib
-import hashlib
-from pathlib import Path
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import connect, literal
-from pt_pipeline.store.files import new_database
+from pt_pipeline.disk import close_to_others, read_record, short_hash, write_record
+from pt_pipeline.store.files import writing
 from pt_pipeline.store.locks import workspace
-from pt_pipeline.store.partitions import Store, put_in_place
+from pt_pipeline.store.partitions import Store, publish
+from pt_pipeline.store.stamps import Stamp, read_stamp
 from pt_pipeline.store.views import empty_file, select_everything
 from pt_pipeline.tables.catalogue import TABLES
+from pt_pipeline.tables.schema import Table
 
 WAREHOUSE_FILE = "warehouse.duckdb"
 
@@ -30,34 +31,30 @@ def create_views(db: DuckDBPyConnection, store: Store, database: str = "memory")
 
 def prepare_store(store: Store) -> None:
     """Give each table its empty file, and point the warehouse at them: when new, moved or upgraded."""
-    layout = repr([store.folder, *((name, table.definition) for name, table in TABLES.items())])
-    marker = store.folder / ".warehouse" / hashlib.sha256(layout.encode()).hexdigest()[:16]
-    warehouse = store.root / WAREHOUSE_FILE
-    if marker.exists() and warehouse.exists() and all(empty_file(store, t).exists() for t in TABLES.values()):
+    layout = short_hash(store.tables, [(name, table.definition) for name, table in TABLES.items()])
+    marker, warehouse = store.scratch / "warehouse_layout", store.root / WAREHOUSE_FILE
+    lacking = [table for table in TABLES.values() if not _has_empty_file(store, table)]
+    if not lacking and warehouse.exists() and read_record(marker) == layout.encode():
         return
     with workspace(store, "warehouse") as folder, connect(threads=1) as db:
-        _write_empty_files(db, store, folder)
+        for table in lacking:
+            with writing(db, folder / table.name, "draft"):
+                db.execute(f"create table draft.{table.name} ({table.definition})")
+            publish(folder / table.name, empty_file(store, table), Stamp(fingerprint=table.definition))
         if not warehouse.exists():
-            with new_database(db, folder / WAREHOUSE_FILE, "warehouse"):
+            with writing(db, folder / WAREHOUSE_FILE, "warehouse"):
                 pass
             (folder / WAREHOUSE_FILE).replace(warehouse)
+        close_to_others(warehouse)
         # While the analyst has the file open its views stay as they are, and a later command tries again.
         with contextlib.suppress(duckdb.IOException, duckdb.ResourceInUseException):
-            db.execute(f"attach {literal(warehouse)} as warehouse; begin")
-            create_views(db, store, "warehouse")
-            db.execute("commit; detach warehouse")
-            _leave_only(marker)
+            with writing(db, warehouse, "warehouse"):
+                db.execute("begin")
+                create_views(db, store, "warehouse")
+                db.execute("commit")
+            write_record(marker, layout)
 
 
-def _write_empty_files(db: DuckDBPyConnection, store: Store, folder: Path) -> None:
-    for name, table in TABLES.items():
-        with new_database(db, folder / name, "draft"):
-            db.execute(f"create table draft.{name} ({table.definition})")
-        put_in_place(folder / name, empty_file(store, table))
-
-
-def _leave_only(marker: Path) -> None:
-    marker.parent.mkdir(exist_ok=True)
-    for other in marker.parent.iterdir():
-        other.unlink()
-    marker.touch()
+def _has_empty_file(store: Store, table: Table) -> bool:
+    stamp = read_stamp(empty_file(store, table))
+    return stamp is not None and stamp.fingerprint == table.definition

@@ -47,6 +47,7 @@ DELIVERIES = Table(
         Column("error", "VARCHAR", "Why the file could not be used, if so."),
         Column("is_landed", "BOOLEAN", "Whether the file is still there, unchanged."),
         Column("has_old_settings", "BOOLEAN", "Its block or the time zone changed after the file had gone."),
+        Column("cards_removed", "BIGINT", "Card numbers that were found in its other columns, and removed."),
     ],
     rules=[
         Rule(
@@ -69,6 +70,14 @@ DELIVERIES = Table(
             "Deliveries were read with today's blocks and time zone. One whose file has gone keeps its old "
             "reading: if that was wrong, land the file again, or give its number to `pt-pipeline forget`.",
             "has_old_settings",
+            severity="warning",
+            example=_FILE_AND_NUMBER,
+        ),
+        Rule(
+            "cards_are_in_their_column",
+            "No fare file has card numbers in its other columns. Those cells are left empty: check the "
+            "[[afc]] block of pipeline.toml, and the file for shifted rows.",
+            "source = 'afc' and cards_removed > 0",
             severity="warning",
             example=_FILE_AND_NUMBER,
         ),

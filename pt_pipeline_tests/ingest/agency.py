@@ -9,12 +9,15 @@ from pathlib import Path
 import openpyxl
 
 from pt_pipeline.database import MACROS, connect
-from pt_pipeline.ingest.archive import read_rows
-from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.ingest.archive.deliveries import Deliveries
+from pt_pipeline.ingest.archive.key import project_key
+from pt_pipeline.ingest.archive.withdrawal import withdraw
+from pt_pipeline.ingest.parse.contents import read_rows
 from pt_pipeline.orchestration.assets import raw
-from pt_pipeline.riders import define_rider_id, project_key
+from pt_pipeline.riders import define_rider_id
 from pt_pipeline.settings import Settings
 from pt_pipeline.store.files import conform
+from pt_pipeline.store.partitions import Store
 from pt_pipeline.tables.problems import FAILED_DAYS
 from pt_pipeline.tables.raw import AFC_OUTCOMES, GPS_OUTCOMES, RAW_AFC, RAW_GPS
 
@@ -113,9 +116,17 @@ class Agency:
         self.land(name, content)
         deliveries = self.receive()
         assert not deliveries.failures()
-        rows = read_rows([deliveries.archive.rows_of(deliveries.listed()[-1])])
+        rows = self.archived(deliveries.listed()[-1])
         found = self.rows(f"select {columns} {rows} order by row")
         return [row if len(row) > 1 else row[0] for row in found]
+
+    def archived(self, *these):
+        """SQL for the archive's rows of some deliveries."""
+        copies = self.deliveries().catalogue.copies
+        return read_rows(path for one in these for path in copies.rows_of(one))
+
+    def forget(self, path):
+        return withdraw(Store(self.root), Path(path))
 
     def rows(self, query):
         return self.db.execute(query).fetchall()

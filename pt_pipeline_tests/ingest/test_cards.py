@@ -1,5 +1,5 @@
-from pt_pipeline.ingest.cards import rider_ids
-from pt_pipeline.riders import project_key
+from pt_pipeline.ingest.archive.key import project_key
+from pt_pipeline.ingest.parse.cards import rider_ids
 
 
 def test_a_card_has_the_id_that_a_fare_file_gives_it(agency, db):

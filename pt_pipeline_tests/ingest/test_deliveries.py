@@ -1,4 +1,5 @@
 import errno
+import itertools
 import os
 import shutil
 import subprocess
@@ -10,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from pt_pipeline.errors import UsageError
-from pt_pipeline.ingest.archive import Archive
 from pt_pipeline_tests.ingest.agency import RIDES, TAPS, Agency, ride, tap
 
 MONDAY, TUESDAY = date(2019, 5, 6), date(2019, 5, 7)
@@ -60,20 +60,20 @@ def test_a_days_token_changes_only_with_records_that_can_affect_it(agency):
     assert agency.deliveries().days() == {MONDAY, TUESDAY}
 
 
-def test_the_landing_token_follows_files_and_mappings_but_not_receiving(agency):
-    seen = [agency.deliveries().landing_token()]
+def test_the_intake_token_follows_files_mappings_and_the_archive(agency):
+    seen = [agency.deliveries().intake_token()]
     for name in (".a.csv", "~$a.xlsx", "a.csv.part", "Thumbs.db", "README.txt", ".sync/a.csv"):
         agency.land(f"afc/{name}", "x")
     agency.land("afc/a.csv", FIRST)
-    assert agency.deliveries(quiet_seconds=60).landing_token() == seen[0]
-    seen.append(agency.deliveries().landing_token())
-    assert agency.receive().landing_token() == seen[1]
+    assert agency.deliveries(quiet_seconds=60).intake_token() == seen[0]
+    seen.append(agency.deliveries().intake_token())
+    seen.append(agency.receive().intake_token())
     assert len(agency.deliveries().listed()) == 1
-    assert agency.configure('[[afc]]\nfiles = "b*"\nencoding = "gbk"').deliveries().landing_token() == seen[1]
-    agency.deliveries().forget(Path("a.csv"))
-    seen.append(agency.deliveries().landing_token())
-    seen.append(agency.configure('[[afc]]\nencoding = "gbk"').deliveries().landing_token())
-    assert len(set(seen)) == 4
+    assert agency.configure('[[afc]]\nfiles = "b*"\nencoding = "gbk"').receive().intake_token() == seen[2]
+    agency.forget("a.csv")
+    seen.append(agency.deliveries().intake_token())
+    seen.append(agency.configure('[[afc]]\nencoding = "gbk"').deliveries().intake_token())
+    assert len(set(seen)) == 5
 
 
 def test_a_file_that_is_still_being_copied_waits(agency):
@@ -108,7 +108,8 @@ def test_forgetting_withdraws_the_latest_delivery_until_the_file_changes(agency)
     agency.land("afc/export.csv", FIRST)
     agency.receive()
     path = agency.land("afc/export.csv", SECOND)
-    assert "`pt-pipeline forget 1`" in agency.receive().forget(path)[1]
+    agency.receive()
+    assert "`pt-pipeline forget 1`" in agency.forget(path)[1]
     path.touch()
     assert agency.receive().days() == {MONDAY}
     agency.land("afc/export.csv", SECOND + ride(2, "C 10:00", day=TUESDAY))
@@ -117,27 +118,35 @@ def test_forgetting_withdraws_the_latest_delivery_until_the_file_changes(agency)
 
 def test_a_file_that_is_gone_can_be_forgotten_by_name(agency):
     paths = [agency.land(f"afc/{folder}/a.csv", text) for folder, text in [("x", FIRST), ("y", SECOND)]]
-    deliveries = agency.receive()
+    agency.receive()
     paths[0].unlink()
     for name, complaint in [("a.csv", "could be"), ("b.csv", "not a delivery")]:
         with pytest.raises(UsageError, match=complaint):
-            deliveries.forget(Path(name))
-    assert deliveries.forget(Path("x/a.csv")) == ["Withdrew landing/afc/x/a.csv: 1 rows."]
-    assert deliveries.days() == {TUESDAY}
+            agency.forget(Path(name))
+    assert agency.forget(Path("x/a.csv")) == ["Withdrew landing/afc/x/a.csv: 1 rows."]
+    assert agency.deliveries().days() == {TUESDAY}
     assert len(list(agency.root.glob("store/**/*.parquet"))) == 1
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
-def test_a_full_disk_is_not_the_files_fault_and_leaves_nothing_half_done(agency):
+@pytest.mark.parametrize("failing_write", range(1, 13))
+def test_a_disk_that_fills_at_any_write_is_not_the_files_fault_and_loses_nothing(
+    agency, monkeypatch, failing_write
+):
     agency.land("afc/a.csv", FIRST)
-    draft = Archive(agency.root).folder / "manifest.draft"
-    draft.parent.mkdir(parents=True)
-    draft.symlink_to("/dev/full")
+    agency.receive()
+    agency.land("afc/a.csv", FIRST + ride(2, "B 09:00"))
+    agency.land("afc/b.csv", SECOND)
+    writes = itertools.count(1)
+
+    def fsync(_):
+        if next(writes) == failing_write:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(OSError, match=os.strerror(errno.ENOSPC)):
         agency.receive()
-    assert not agency.deliveries().listed()
-    draft.unlink()
-    assert agency.build().ledger() == {"kept": 1}
+    assert agency.build().ledger() == {"kept": 3}
+    assert len(list(agency.root.glob("store/**/*.parquet"))) == 2
 
 
 def test_two_receivers_at_once_take_each_file_once(agency):
@@ -149,5 +158,6 @@ def test_two_receivers_at_once_take_each_file_once(agency):
 
 
 def test_looking_for_changes_imports_nothing_heavy():
-    code = "import sys, pt_pipeline.ingest.deliveries; assert not {'pandas', 'pyarrow'} & set(sys.modules)"
+    code = "import sys, pt_pipeline.ingest.archive.deliveries\n"
+    code += "assert not {'pandas', 'pyarrow'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pt_pipeline.calibration.day import calibrate_day
 from pt_pipeline.chains.linking import link_stages
 from pt_pipeline.database import connect
-from pt_pipeline.ingest import delimited
+from pt_pipeline.ingest.formats import delimited
 from pt_pipeline.orchestration.assets import raw
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
 from pt_pipeline.tables.raw import RAW_GPS, ROUTE_STOPS, STOPS
@@ -114,9 +114,10 @@ def test_the_newest_delivery_of_a_record_wins(agency):
     built(agency, RIDES, first, second)
     assert agency.rides() == ["A 08:00 > B 08:20", "A 09:00 > ? ?", "A 10:00 > B 10:20", "A 11:00 > ? ?"]
     assert agency.rows("select file, outcome, rows from row_ledger order by all") == [
-        ("0.csv", "duplicate", 1),
+        ("0.csv", "kept", 1),
         ("0.csv", "superseded", 3),
-        ("1.csv", "kept", 4),
+        ("1.csv", "duplicate", 1),
+        ("1.csv", "kept", 3),
     ]
 
 
@@ -136,10 +137,10 @@ def test_rides_stay_when_the_clocks_go_back(agency):
 
 
 def test_a_large_file_with_its_days_shuffled_is_stored_by_day(agency, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 30_000)
+    monkeypatch.setattr(delimited, "CHUNK_CHARACTERS", 30_000)
     built(agency, RIDES, [ride(card, "A 08:00", day=f"2019-05-0{1 + card % 4}") for card in range(2000)], [])
     assert agency.rows("select count(*) from raw_afc group by service_date") == [(500,)] * 4
-    assert len(list(agency.root.glob("store/**/day=*"))) == 4
+    assert len(agency.deliveries().listed()[0].row_files) == 4
 
 
 def test_a_fix_counts_once_and_its_newest_position_wins(agency):

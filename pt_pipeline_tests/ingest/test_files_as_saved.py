@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from pt_pipeline.ingest import delimited
+from pt_pipeline.ingest.formats import delimited
 from pt_pipeline_tests.ingest.agency import RIDES, ride, workbook, zipped
 
 CLEAN = "vehicle_id,time,lat,lon\n007,2019-05-06 08:00:00,39.5,116.25\n008,2019-05-06 08:00:30,39.75,116.5\n"
@@ -127,7 +127,7 @@ def test_another_encoding_needs_its_setting(agency, encoding):
 
 @pytest.mark.parametrize("block_characters", [90, 130, 10_000])
 def test_stray_quotes_cost_one_row_each_and_rows_keep_their_line(agency, monkeypatch, block_characters):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", block_characters)
+    monkeypatch.setattr(delimited, "CHUNK_CHARACTERS", block_characters)
     stops = ["A", '"B', "C", 'D"', '"two\nlines"', "too,many", '"E, east"', '"F']
     text = "card_id,board_stop,board_time\n" + "".join(f"1,{stop},2019-05-06 08:00\n" for stop in stops)
     assert agency.read("afc/a.csv", text, "row, coalesce(board_stop, detail)") == [

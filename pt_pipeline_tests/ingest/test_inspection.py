@@ -2,7 +2,7 @@ import io
 
 from rich.console import Console
 
-from pt_pipeline.ingest.inspection import inspect_file
+from pt_pipeline.cli.inspection import inspect_file
 from pt_pipeline_tests.ingest.agency import RIDES, ride, zipped
 
 CARD = "7310094412"

@@ -2,8 +2,7 @@
 
 import pytest
 
-from pt_pipeline.ingest import receiving
-from pt_pipeline.ingest.archive import read_rows
+from pt_pipeline.ingest.archive import intake
 from pt_pipeline_tests.ingest.agency import RIDES, TAPS, Agency, ride, tap
 
 FILES = {
@@ -29,19 +28,19 @@ def received(root):
     for name, content in FILES.items():
         agency.land(f"afc/{name}", content)
     deliveries = agency.receive()
-    folders = map(deliveries.archive.rows_of, deliveries.in_force("afc"))
-    contents = {one.name: one.contents.but(marks=frozenset()) for one in deliveries.listed()}
-    return contents, agency.rows(f"select * exclude (rider_id) {read_rows(folders)} order by delivery, row")
+    rows = agency.archived(*deliveries.in_force("afc"))
+    contents = {one.name: (one.contents, one.error) for one in deliveries.listed()}
+    return contents, agency.rows(f"select * exclude (rider_id) {rows} order by delivery, row")
 
 
 @pytest.mark.parametrize("together", [3, 32])
 def test_files_read_together_give_what_each_gives_alone(tmp_path, monkeypatch, together):
-    monkeypatch.setattr(receiving, "BUNDLED_FILES", together)
+    monkeypatch.setattr(intake, "BUNDLED_FILES", together)
     contents, rows = received(tmp_path / "together")
-    monkeypatch.setattr(receiving, "BUNDLED_FILES", 1)
+    monkeypatch.setattr(intake, "BUNDLED_FILES", 1)
 
     assert (contents, rows) == received(tmp_path / "alone")
-    failed = {name for name, found in contents.items() if found.error}
+    failed = {name for name, (_, error) in contents.items() if error}
     assert failed == {"in_doubt.csv", "nothing_readable.csv", "other_columns.csv"}
-    assert sorted(map(str, contents["day_first.csv"].days)) == ["2019-05-03", "2019-05-13"]
-    assert sorted(map(str, contents["month_first.csv"].days)) == ["2019-03-05", "2019-05-13"]
+    assert sorted(map(str, contents["day_first.csv"][0].days)) == ["2019-05-03", "2019-05-13"]
+    assert sorted(map(str, contents["month_first.csv"][0].days)) == ["2019-03-05", "2019-05-13"]

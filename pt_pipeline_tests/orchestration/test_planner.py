@@ -3,7 +3,7 @@
 from datetime import date
 
 from pt_pipeline import Project
-from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.ingest.archive.withdrawal import withdraw
 from pt_pipeline.orchestration.housekeeping import read_new_files
 from pt_pipeline.orchestration.planner import Planner
 from pt_pipeline.store.failures import Failure, record_failure
@@ -11,7 +11,7 @@ from pt_pipeline_tests.projects import SETTINGS, days_in, land_rides, new_projec
 
 
 def forget(root, path):
-    Deliveries(root, Project(root).settings).forget(path)
+    withdraw(Project(root).store, path)
 
 
 def test_a_current_project_has_nothing_to_do(built):

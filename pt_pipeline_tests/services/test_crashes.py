@@ -17,13 +17,13 @@ def assert_recovers(root, city):
     results(root)
     pt_pipeline("run", "--project", root)
     assert results(root) == results(city)
-    assert list((root / "store/v1/.work").iterdir()) == []
+    assert list((root / "store/v1/scratch/work").iterdir()) == []
     assert [path for path in root.rglob("*") if path.suffix in (".wal", ".tmp", ".draft")] == []
 
 
 def test_killed_at_twenty_random_moments(city, tmp_path):
     root, chance = twin(city, tmp_path / "killed"), random.Random(1)
-    work = root / "store/v1/.work"
+    work = root / "store/v1/scratch/work"
     for _ in range(20):
         began = time.time()
         with started(*COMMAND, "run", "--project", root, stdout=subprocess.DEVNULL) as run:

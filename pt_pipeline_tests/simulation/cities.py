@@ -3,7 +3,8 @@
 from datetime import date
 
 from pt_pipeline.database import connect
-from pt_pipeline.riders import define_rider_id, project_key
+from pt_pipeline.ingest.archive.key import project_key
+from pt_pipeline.riders import define_rider_id
 from pt_pipeline.simulation import Scenario, simulate
 
 WEEKEND = Scenario(riders=4000, days=3, start=date(2019, 5, 10))  # Friday to Sunday

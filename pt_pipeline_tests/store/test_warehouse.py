@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 from datetime import date
@@ -50,7 +49,9 @@ def test_an_analyst_can_hold_it_open_through_a_run(root):
             return int(analyst.stdout.readline())
 
         assert chains() == 0
-        shutil.rmtree(root / "store/v1/.warehouse")  # as after an upgrade, so that the views want refreshing
+        (
+            root / "store/v1/scratch/warehouse_layout"
+        ).unlink()  # as after an upgrade, so that the views want refreshing
         prepare_store(Project(root).store)
         update(root)
         assert chains() == 24
@@ -68,14 +69,10 @@ def test_a_moved_project_works_and_keeps_the_analysts_tables(root, tmp_path):
     assert in_warehouse(moved, "from mine, stops") == [(7, 8)]
 
 
-def test_a_partition_carries_its_own_stamp_and_a_damaged_one_is_rebuilt(root):
+def test_a_partition_is_read_only_and_a_damaged_one_is_rebuilt(root):
     update(root)
-    store, day = Project(root).store, date(2019, 5, 6)
-    path, stamp = store.path(TRAVEL_CHAINS, day), store.stamp(TRAVEL_CHAINS, day)
+    path = Project(root).store.path(TRAVEL_CHAINS, date(2019, 5, 6))
     assert path.stat().st_mode & 0o222 == 0
-
-    path.with_name("stamp.json").write_text("[")
-    assert store.stamp(TRAVEL_CHAINS, day) == stamp
 
     path.unlink()
     path.write_text("not a database")

@@ -5,7 +5,7 @@ from datetime import date
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.folders import SOURCES
-from pt_pipeline.ingest.deliveries import Deliveries
+from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.orchestration.step import step
 from pt_pipeline.settings.sources import IngestSettings
 from pt_pipeline.tables.problems import FAILED_DAYS
@@ -26,7 +26,7 @@ from pt_pipeline.tables.raw import (
 @step(DELIVERIES, landed=SOURCES)
 def deliveries(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
     """Every file that has landed. Each is read once, and kept even if the landing folder is cleared."""
-    from pt_pipeline.ingest.ledger import list_deliveries
+    from pt_pipeline.ingest.raw.ledger import list_deliveries
 
     deliveries.receive(db)
     return list_deliveries(db, deliveries)
@@ -37,10 +37,12 @@ def raw_afc(
     db: DuckDBPyConnection, deliveries: Deliveries, day: date, ingest: IngestSettings
 ) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The day's fare records: pseudonymised, each counted once, and taps paired into rides."""
-    from pt_pipeline.ingest.fares import fares_of_day
-    from pt_pipeline.ingest.records import daily_outcomes
+    from pt_pipeline.ingest.raw.fares import fares_of_day
+    from pt_pipeline.ingest.raw.rows import daily_outcomes
 
-    return fares_of_day(db, deliveries, day, ingest), daily_outcomes(db, deliveries, "afc", day, ingest)
+    return fares_of_day(db, deliveries, day, ingest), daily_outcomes(
+        db, deliveries, "afc", day, ingest.max_listed_rows
+    )
 
 
 @step(RAW_GPS, GPS_OUTCOMES, reads=[STOPS], landed=["gps"])
@@ -48,16 +50,18 @@ def raw_gps(
     db: DuckDBPyConnection, deliveries: Deliveries, day: date, ingest: IngestSettings
 ) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The day's vehicle fixes from all deliveries, each counted once."""
-    from pt_pipeline.ingest.fixes import fixes_of_day
-    from pt_pipeline.ingest.records import daily_outcomes
+    from pt_pipeline.ingest.raw.fixes import fixes_of_day
+    from pt_pipeline.ingest.raw.rows import daily_outcomes
 
-    return fixes_of_day(db, deliveries, day), daily_outcomes(db, deliveries, "gps", day, ingest)
+    return fixes_of_day(db, deliveries, day), daily_outcomes(
+        db, deliveries, "gps", day, ingest.max_listed_rows
+    )
 
 
 @step(STOPS, landed=["network"])
 def stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
     """Stops and stations from GTFS feeds and stop lists, in each edition of the network."""
-    from pt_pipeline.ingest.network import merge_stops
+    from pt_pipeline.ingest.raw.network import merge_stops
 
     return merge_stops(db, deliveries)
 
@@ -65,7 +69,7 @@ def stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
 @step(ROUTE_STOPS, reads=[STOPS], landed=["network"])
 def route_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
     """The orders in which routes call at stops, in each edition of the network."""
-    from pt_pipeline.ingest.network import merge_route_stops
+    from pt_pipeline.ingest.raw.network import merge_route_stops
 
     return merge_route_stops(db, deliveries)
 
@@ -73,7 +77,7 @@ def route_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelat
 @step(SURVEY, landed=["survey"])
 def survey(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
     """Questionnaires, under the same rider ids as the fare records."""
-    from pt_pipeline.ingest.questionnaires import merge_questionnaires
+    from pt_pipeline.ingest.raw.questionnaires import merge_questionnaires
 
     return merge_questionnaires(db, deliveries)
 
@@ -84,7 +88,7 @@ def row_ledger(
     db: DuckDBPyConnection, deliveries: Deliveries, start_date: date, end_date: date | None
 ) -> DuckDBPyRelation:
     """What became of every data row of every delivery."""
-    from pt_pipeline.ingest.ledger import count_outcomes
+    from pt_pipeline.ingest.raw.ledger import count_outcomes
 
     return count_outcomes(db, deliveries, start_date, deliveries.settings.last_day)
 
@@ -98,7 +102,7 @@ def rejected_rows(
     ingest: IngestSettings,
 ) -> DuckDBPyRelation:
     """Where each row that was set aside is in its file, and why."""
-    from pt_pipeline.ingest.ledger import list_rejected_rows
+    from pt_pipeline.ingest.raw.ledger import list_rejected_rows
 
     return list_rejected_rows(
         db, deliveries, start_date, deliveries.settings.last_day, ingest.max_listed_rows

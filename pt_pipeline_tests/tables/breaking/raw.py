@@ -8,6 +8,7 @@ CASES = {
     },
     "deliveries.failed_files_were_sent_again": {DELIVERIES: [{"error": "it is empty.", "is_landed": False}]},
     "deliveries.read_with_present_settings": {DELIVERIES: [{"has_old_settings": True}]},
+    "deliveries.cards_are_in_their_column": {DELIVERIES: [{"source": "afc", "cards_removed": 1}]},
     "raw_afc.has_a_time": {RAW_AFC: [{"board_stop": "A"}]},
     "raw_afc.card_types_are_known": {RAW_AFC: [{"card_type": "other"}]},
     "route_stops.ids_name_one_route": {ROUTE_STOPS: [{"route_id": "1", "is_ambiguous": True}]},

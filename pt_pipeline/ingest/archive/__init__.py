@@ -1,0 +1,1 @@
+"""What has landed, and its lasting copy."""

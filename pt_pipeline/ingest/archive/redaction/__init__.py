@@ -1,0 +1,154 @@
+"""Removing card numbers from where they do not belong: other columns, answers, messages and files' names.
+
+A card is known by its keyed hash, so this needs no list of card numbers, and no guess at how they look.
+"""
+
+from pathlib import Path
+
+import pyarrow as pa
+
+from pt_pipeline.database import run_sql
+from pt_pipeline.ingest.archive.delivery import Delivery
+from pt_pipeline.ingest.archive.editing import Archive
+from pt_pipeline.ingest.archive.redaction.spellings import (
+    LONGEST_CARD,
+    SHORTEST_CARD,
+    blot_out,
+    is_long_number,
+    spellings_in,
+)
+from pt_pipeline.riders import define_rider_id
+
+SQL = Path(__file__).parent
+FIELDS = {"afc": ["route_id", "vehicle_id", "board_stop", "alight_stop", "detail"], "survey": ["detail"]}
+"""The columns of text in the rows of each source that has cards, apart from a survey's answers."""
+
+
+def redact_cards(archive: Archive, key: str) -> None:
+    """Seek every known card in what is new, and the new cards in what came before."""
+    whole = [one for one in archive.deliveries.values() if one.number not in archive.losses]
+    new = [one for one in whole if one.redaction == "due"]
+    define_rider_id(archive.db, key)
+    if new:
+        _Search(archive, cards_of=whole).redact(new)
+    if any(one.contents.card_lengths for one in new):
+        _Search(archive, cards_of=new).redact([one for one in whole if one.redaction != "due"])
+
+
+class _Search:
+    def __init__(self, archive: Archive, cards_of: list[Delivery]) -> None:
+        self._archive, self._db = archive, archive.db
+        spans = {one.number: span for one in cards_of if (span := one.contents.card_lengths)}
+        self._with_cards = list(spans)
+        self._lengths = {length for low, high in set(spans.values()) for length in range(low, high + 1)}
+        self._lengths &= set(range(SHORTEST_CARD, LONGEST_CARD + 1))
+
+    def redact(self, deliveries: list[Delivery]) -> None:
+        with_rows = [one for one in deliveries if one.is_in_force and one.redaction != "done"]
+        self._list_suspect_cells(with_rows)
+        answers = {one.number: self._answers(one) for one in with_rows if one.source == "survey"}
+        redacted = self._find_cards(
+            {text for one in deliveries for text in _texts_of(one)}.union(*answers.values())
+        )
+        run_sql(self._db, SQL / "cards_in_cells.sql")
+        suspected, cards_in_cells = (
+            dict(self._db.sql(f"select delivery, count(*) from {table} group by delivery").fetchall())
+            for table in ("suspects", "cards_in_cells")
+        )
+
+        for one in deliveries:
+            is_open = one.redaction == "open" or one.number in suspected or one.number in answers
+            changed = _with_texts(one, redacted).but(redaction="open" if is_open else "done")
+            new_answers = _redacted_answers(answers.get(one.number, {}), redacted)
+            if removed := cards_in_cells.get(one.number, 0) + len(new_answers):
+                contents = one.contents.but(cards_removed=one.contents.cards_removed + removed)
+                self._rewrite(changed.but(contents=contents), new_answers)
+            elif _texts_of(changed) != _texts_of(one):
+                self._archive.save(changed)
+            else:
+                self._archive.note(changed)
+
+    def _list_suspect_cells(self, deliveries: list[Delivery]) -> None:
+        """Make `suspects`: the values in the rows that are removed if they prove to be cards."""
+        self._db.execute("""
+            create or replace temp table long_cells
+                (delivery integer, field varchar, cell varchar, rider ubigint, is_shared boolean)
+        """)
+        for source, fields in FIELDS.items():
+            if self._lengths and (these := [one for one in deliveries if one.source == source]):
+                is_long = " or ".join(f"strlen({field}) in {tuple(self._lengths)}" for field in fields)
+                self._db.execute(f"""
+                    insert into long_cells
+                    select
+                        delivery, field, cell, min(rider_id),
+                        (min(rider_id) < max(rider_id)) is true
+                    from ({self._archive.rows(*these)} where {is_long})
+                    unpivot (cell for field in ({", ".join(fields)}))
+                    where strlen(cell) in {tuple(self._lengths)}
+                    group by delivery, field, cell
+                """)
+        run_sql(self._db, SQL / "suspects.sql")
+
+    def _answers(self, survey: Delivery) -> dict[str, list[str]]:
+        """Each answer that was given, with the questions that it answers."""
+        entries = f"select unnest(map_entries(answers), recursive := true) {self._archive.rows(survey)}"
+        return dict(
+            self._db.sql(f"select value, list(distinct key) from ({entries}) group by all").fetchall()
+        )
+
+    def _find_cards(self, texts: set[str]) -> dict[str, str]:
+        """Make `cards`, the ids of those among the suspects and in `texts`. Gives the texts without them."""
+        spellings = {text: list(spellings_in(text, self._lengths)) for text in texts}
+        spelled = {spelling.card for found in spellings.values() for spelling in found}
+        self._db.register("spelled", pa.table({"card": pa.array(spelled, pa.string())}))
+        self._db.execute("""
+            create or replace temp table cards as
+            select rider_id from suspects union select rider_id_of(card) from spelled
+        """)
+        if len(self._db.table("cards")):
+            rows = self._archive.rows(*(self._archive.deliveries[number] for number in self._with_cards))
+            known = f"select distinct rider_id {rows} where rider_id in (from cards)"
+            self._db.execute(f"create or replace temp table cards as {known}")
+        cards = {
+            card
+            for (card,) in self._db.sql("from spelled where rider_id_of(card) in (from cards)").fetchall()
+        }
+        found = {text: [one for one in spellings[text] if one.card in cards] for text in texts}
+        return {text: blot_out(text, found[text]) for text in texts if found[text]}
+
+    def _rewrite(self, delivery: Delivery, answers: dict[str, str]) -> None:
+        """A stop, route or vehicle that is a card number is not known, so it is left empty."""
+        cards = "select cell from cards_in_cells"
+        columns = [
+            f"if({field} in ({cards} where field = '{field}'), null, {field}) as {field}"
+            for field in FIELDS[delivery.source]
+        ]
+        if answers:
+            self._db.execute("set variable redacted = map(?, ?)", [list(answers), list(answers.values())])
+            columns.append("""map(map_keys(answers), [
+                coalesce(getvariable('redacted')[answer], answer) for answer in map_values(answers)
+            ]) as answers""")
+        self._archive.rewrite(delivery, f"select * replace ({', '.join(columns)}) from archived")
+
+
+def _redacted_answers(questions_of: dict[str, list[str]], redacted: dict[str, str]) -> dict[str, str]:
+    """Where a known card is the whole answer to a question, its other long numbers are cards too."""
+    changed = {answer: redacted[answer] for answer in questions_of.keys() & redacted.keys()}
+    about_cards = {
+        question for answer in changed if changed[answer] == "#" for question in questions_of[answer]
+    }
+    return changed | {
+        answer: "#"
+        for answer, questions in questions_of.items()
+        if about_cards.issuperset(questions) and is_long_number(answer)
+    }
+
+
+def _texts_of(delivery: Delivery) -> list[str]:
+    return [delivery.name, delivery.error or "", *(version.name for version in delivery.grew_from)]
+
+
+def _with_texts(delivery: Delivery, redacted: dict[str, str]) -> Delivery:
+    name, error, *names = (redacted.get(text, text) for text in _texts_of(delivery))
+    grew_from = tuple(version.but(name=it) for version, it in zip(delivery.grew_from, names, strict=True))
+    return delivery.but(name=name, error=error or None, grew_from=grew_from)

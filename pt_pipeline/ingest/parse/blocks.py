@@ -1,0 +1,56 @@
+"""Which blocks of pipeline.toml concern a file, and what in them decides its rows."""
+
+from fnmatch import fnmatchcase
+
+from pt_pipeline.disk import short_hash
+from pt_pipeline.settings import Settings
+from pt_pipeline.settings.sources import (
+    AfcSource,
+    GpsSource,
+    RouteStopsSource,
+    Source,
+    StopsSource,
+    SurveySource,
+)
+
+_DEFAULTS: dict[str, Source] = {"afc": AfcSource(), "gps": GpsSource(), "survey": SurveySource()}
+
+
+def blocks_for(settings: Settings, source: str, name: str) -> list[Source]:
+    """The blocks that may describe a file. It is read with the first whose columns it has."""
+    if source != "network":
+        return [block for block in getattr(settings, source) if _covers(block, name)] or [_DEFAULTS[source]]
+    route_stops = settings.route_stops if _covers(settings.route_stops, name) else RouteStopsSource()
+    stops = settings.stops if _covers(settings.stops, name) else StopsSource()
+    blocks: list[Source] = [route_stops, stops]
+    return [block for block in blocks if block.files != "*"] or blocks
+
+
+def settings_hash(settings: Settings, source: str, name: str) -> str:
+    """Of the settings that decide a file's rows. Archives hold it, so its form must not change."""
+    blocks = [
+        block.model_dump_json(exclude={"files"}, exclude_defaults=True)
+        for block in blocks_for(settings, source, name)
+    ]
+    return short_hash(blocks, source != "network" and settings.timezone)
+
+
+def settings_used(settings: Settings, source: str, name: str) -> str | None:
+    """Those settings as JSON, for a file that has times. A `where` changes no row, and may name a card."""
+    if source == "network":
+        return None
+    alone = settings.model_copy(update={source: blocks_for(settings, source, name)})
+    return alone.model_dump_json(
+        include={"timezone", source}, exclude={source: {"__all__": {"files", "where"}}}, exclude_defaults=True
+    )
+
+
+def limits_of(settings: Settings) -> str:
+    """The further settings that decide whether a file fails."""
+    limits = {"max_unreadable_share", "max_line_kb", "max_unpacked_gb", "max_unpacked_ratio"}
+    return settings.ingest.model_dump_json(include=limits)
+
+
+def _covers(block: Source, name: str) -> bool:
+    spellings = (name, name.rpartition("/")[2])
+    return any(fnmatchcase(spelling.lower(), block.files.lower()) for spelling in spellings)

@@ -1,0 +1,263 @@
+"""The kinds of table that can land: their fields, their faults, and the record that a row becomes."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pt_pipeline.settings.sources import (
+    RIDE_FIELDS,
+    SKIP,
+    TAP_FIELDS,
+    AfcSource,
+    GpsSource,
+    RouteStopsSource,
+    Source,
+    StopsSource,
+    SurveySource,
+)
+
+FieldType = Literal["id", "text", "time", "date", "lat", "lon", "amount", "code"]
+
+TIDES_TRIP_FIELDS = ("trip_id_performed", "trip_id_scheduled", "pattern_id")
+"""Any of these shows that a tap was made on board. They are not kept."""
+
+_TYPES_BY_ENDING: dict[str, FieldType] = {
+    "time": "time",
+    "date": "date",
+    "lat": "lat",
+    "lon": "lon",
+    "weight": "amount",
+    "sequence": "amount",
+    "name": "text",
+    **dict.fromkeys(TIDES_TRIP_FIELDS, "text"),
+    "mode": "code",
+    "card_type": "code",
+    "event": "code",
+    "is_commuter": "code",
+}
+
+SQL_TYPES = {"time": "timestamp", "date": "date", "lat": "double", "lon": "double", "amount": "double"}
+_COLUMN_TYPES = {
+    "rider_id": "ubigint",
+    "rider_id_by_length": "ubigint[]",
+    "answers": "map(varchar, varchar)",
+    "stop_ids": "varchar[]",
+    **dict.fromkeys(["is_tap", "is_in_repeated_hour", "is_commuter"], "boolean"),
+}
+
+# The names that TIDES and GTFS give our fields.
+ALIASES = {
+    "card_id": ("token_id",),
+    "card_type": ("rider_category",),
+    "time": ("event_timestamp", "timestamp"),
+    "event": ("fare_action",),
+    "lat": ("latitude", "stop_lat"),
+    "lon": ("longitude", "stop_lon", "lng"),
+    "name": ("stop_name",),
+    "direction": ("direction_id",),
+    "sequence": ("stop_sequence",),
+}
+
+# Codes that need no value map, in lower case. Those of TIDES are among them.
+SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
+    "mode": {"metro": ("subway", "underground"), "rail": ("train",)},
+    "card_type": {
+        "adult": (
+            "regular",
+            "full",
+            "full fare",
+            "standard",
+            "general",
+            "normal",
+            "adult fare",
+            "regular fare",
+        ),
+        "student": ("youth", "child"),
+        "senior": ("elderly", "senior citizen"),
+        "staff": ("employee",),
+        "other": ("other reduced",),
+    },
+    "event": {
+        "on": ("in", "enter", "entry", "board", "tap on", "tap in", "transfer entrance"),
+        "off": ("out", "exit", "alight", "tap off", "tap out", "transfer exit"),
+        SKIP: (
+            *("top up", "topup", "void", "refund", "purchase", "add", "new", "capture", "extend"),
+            *("combine", "activate", "adjust", "other", "unknown action type"),
+        ),
+    },
+    "is_commuter": {"true": ("yes", "y", "t", "1", "1.0"), "false": ("no", "n", "f", "0", "0.0")},
+}
+
+
+def sql_type(name: str) -> str:
+    """The type of a field, or of a column of a record."""
+    return _COLUMN_TYPES.get(name) or SQL_TYPES.get(type_of(name), "varchar")
+
+
+def type_of(name: str) -> FieldType:
+    return next((type_ for ending, type_ in _TYPES_BY_ENDING.items() if name.endswith(ending)), "id")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Its SQL reads the typed fields by name. A field that the file lacks is null."""
+
+    name: str
+    fields: tuple[str, ...]
+    needs: tuple[tuple[str, ...], ...]
+    """The file must have a column for one field of each group."""
+    faults: dict[str, str]
+    """Outcomes, each with the condition for a row to meet it."""
+    record: dict[str, str] = field(default_factory=dict)
+    """The columns that are kept. By default, the fields."""
+    is_daily: bool = False
+    """Whether records have a `time`, by which they are cut into service days."""
+    verbatim: tuple[str, ...] = ()
+    """The ids that a program wrote, in which `NA` and `1E+5` mean just that."""
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns of a record, for the raw tables."""
+        return [name for name in self.record or self.fields if name != "card_length"]
+
+
+_RIDER = {"rider_id": "rider_id_of(card_id)", "card_length": "strlen(card_id)::integer"}
+
+
+def _position(prefix: str = "", source: str = "", condition: str = "true") -> dict[str, str]:
+    """A receiver without a fix reports 0, 0."""
+    is_known = f"{condition} and abs({source}lat) + abs({source}lon) > 0"
+    return {f"{prefix}{axis}": f"if({is_known}, {source}{axis}, null)" for axis in ("lat", "lon")}
+
+
+def _missing(*names: str) -> dict[str, str]:
+    return {f"missing_{name}": f"{name} is null" for name in names}
+
+
+def _fare_record(mode: str, ends: dict[str, str], is_tap: str, is_in_repeated_hour: str) -> dict[str, str]:
+    return {
+        **_RIDER,
+        "card_type": "coalesce(card_type, 'adult')",
+        "mode": f"coalesce(mode, {mode})",
+        "route_id": "route_id",
+        "vehicle_id": "vehicle_id",
+        **ends,
+        "is_tap": is_tap,
+        "is_in_repeated_hour": is_in_repeated_hour,
+    }
+
+
+RIDES = Layout(
+    "rides",
+    RIDE_FIELDS,
+    needs=(("card_id",), ("board_time", "alight_time")),
+    faults={
+        **_missing("card_id"),
+        "missing_time": "board_time is null and alight_time is null",
+        "alights_before_boarding": "case when past_midnight(board_time, alight_time) < board_time "
+        "then not clocks_go_back(board_time, alight_time) end",
+    },
+    record={
+        "time": "coalesce(board_time, alight_time)",
+        **_fare_record(
+            mode="'bus'",
+            ends={
+                "board_time": "board_time",
+                "board_stop": "board_stop",
+                **_position("board_", "board_"),
+                "alight_time": "past_midnight(board_time, alight_time)",
+                "alight_stop": "alight_stop",
+                **_position("alight_", "alight_"),
+            },
+            is_tap="false",
+            is_in_repeated_hour="is_in_repeated_hour(coalesce(board_time, alight_time), "
+            "coalesce(board_time_utc, alight_time_utc))",
+        ),
+    },
+    is_daily=True,
+)
+
+_IS_ON, _IS_OFF = "event is distinct from 'off'", "event = 'off'"
+_ON_BOARD = ", ".join(["vehicle_id", "route_id", *TIDES_TRIP_FIELDS])
+TAPS = Layout(
+    "taps",
+    TAP_FIELDS + TIDES_TRIP_FIELDS,
+    needs=(("card_id",), ("time",)),
+    faults=_missing("card_id", "time"),
+    record={
+        "time": "time",
+        **_fare_record(
+            # Taps in and out that name no vehicle, route or trip were made at gates.
+            mode=f"if(event is not null and coalesce({_ON_BOARD}) is null, 'metro', 'bus')",
+            ends={
+                "board_time": f"if({_IS_ON}, time, null)",
+                "board_stop": f"if({_IS_ON}, stop_id, null)",
+                **_position("board_", condition=_IS_ON),
+                "alight_time": f"if({_IS_OFF}, time, null)",
+                "alight_stop": f"if({_IS_OFF}, stop_id, null)",
+                **_position("alight_", condition=_IS_OFF),
+            },
+            is_tap="event is not null",
+            is_in_repeated_hour="is_in_repeated_hour(time, time_utc)",
+        ),
+    },
+    is_daily=True,
+)
+
+FIXES = Layout(
+    "fixes",
+    GpsSource.fields,
+    needs=(("vehicle_id",), ("time",), ("lat",), ("lon",)),
+    faults={**_missing("vehicle_id", "time"), "missing_position": "coalesce(abs(lat) + abs(lon), 0) = 0"},
+    is_daily=True,
+)
+
+STOP_LIST = Layout(
+    "stops",
+    StopsSource.fields,
+    needs=(("stop_id",), ("lat",), ("lon",)),
+    faults=_missing("stop_id"),
+    record={name: name for name in StopsSource.fields} | _position(),
+)
+
+ROUTE_LIST = Layout(
+    "route_stops",
+    RouteStopsSource.fields,
+    needs=(("route_id",), ("sequence",), ("stop_id",)),
+    faults=_missing("route_id", "sequence", "stop_id"),
+)
+
+MAX_CARD_LENGTH = 20
+SURVEY = Layout(
+    "survey",
+    SurveySource.fields,
+    needs=(("card_id",), ("survey_date",), ("is_commuter",)),
+    faults=_missing("card_id", "survey_date"),
+    record={
+        **_RIDER,
+        # A spreadsheet drops leading zeros, and how many there were is known only from the fare files.
+        "rider_id_by_length": f"""case when regexp_full_match(card_id, '[0-9]+') then [
+            rider_id_of(repeat('0', length - strlen(card_id)) || card_id)
+            for length in generate_series(1, {MAX_CARD_LENGTH})
+        ] end""",
+        "survey_date": "survey_date",
+        "is_commuter": "is_commuter = 'true'",
+        "weight": "weight",
+        "answers": """map_from_entries([
+            (answer.key, without_cards(coalesce(read_id(answer.value), answer.value), card_id))
+            for answer in map_entries(answers) if answer.value is not null
+        ])""",
+    },
+)
+
+_LAYOUTS = {GpsSource: FIXES, StopsSource: STOP_LIST, RouteStopsSource: ROUTE_LIST, SurveySource: SURVEY}
+
+
+def layouts_for(block: Source) -> list[Layout]:
+    """The layouts that a block's files may have, the likeliest first."""
+    if not isinstance(block, AfcSource):
+        return [_LAYOUTS[type(block)]]
+    return [
+        layout
+        for layout in (RIDES, TAPS)
+        if block.layout in (None, layout.name) and set(block.columns) <= set(layout.fields)
+    ]

@@ -1,0 +1,1 @@
+"""From the archive to the raw tables, and the account of every row."""
