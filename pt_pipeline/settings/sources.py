@@ -2,6 +2,7 @@
 
 import codecs
 import zoneinfo
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
@@ -77,6 +78,10 @@ class Source(Section):
     """A DuckDB condition over the file's columns, for the rows to keep. Others are counted as `filtered`."""
     columns: dict[str, ColumnMapping] = Field(default_factory=dict)
     """Where each field comes from, if not from a column of its own name."""
+
+    @cached_property
+    def how_it_reads(self) -> str:
+        return self.model_dump_json(exclude={"files"}, exclude_defaults=True)
 
     @field_validator("encoding")
     @classmethod

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from pydantic import TypeAdapter
 
@@ -35,7 +36,7 @@ class Catalogue:
         self.path = store.archive / "catalogue.json"
         self._signature = signature(self.path)
         self._record = read_record(self.path)
-        self._listed = {one.number: one for one in _DELIVERIES.validate_json(self._record or "[]")}
+        self._listed = _by_number(self._record or b"[]")
 
     def deliveries(self) -> list[Delivery]:
         """Oldest first, the forgotten ones included."""
@@ -91,6 +92,11 @@ class Catalogue:
         audit.deliveries[number] = delivery.but(
             copy_signature="" if damaged else self.copies.signature(delivery)
         )
+
+
+@lru_cache(maxsize=1)  # a run looks at the same catalogue many times
+def _by_number(record: bytes) -> dict[int, Delivery]:
+    return {one.number: one for one in _DELIVERIES.validate_json(record)}
 
 
 def outgrown_numbers(audit: Audit) -> set[int]:

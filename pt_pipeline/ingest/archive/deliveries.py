@@ -44,14 +44,14 @@ class Deliveries:
             require_known(archive, self.store)
             Intake(archive, self.store, self.settings).take_in(self.quiet_seconds)
         self.catalogue = Catalogue(self.store)
-        for cached in ("_all", "_by_day"):
+        for cached in ("_listed", "_by_day"):
             vars(self).pop(cached, None)
         require_whole(archive, self.store)
 
     def token(self, source: str, day: date | None = None) -> str:
         """Changes when the records of a landing folder, or those that make up one day, may have changed."""
         if day is not None:
-            rows = [delivery.rows_id for delivery in self.around(source, day)]
+            rows = [delivery.row_files for delivery in self.around(source, day)]
             return short_hash(rows, rows and self.settings.day_starts_at)
         listed = [
             (one.number, one.row_files, one.name, one.error, one.contents.day_starts_at)
@@ -69,7 +69,7 @@ class Deliveries:
 
     def withdrawn_files(self) -> list[str]:
         """The landed files that are not read, because they were forgotten."""
-        return [one.label for one in self._all if one.is_forgotten and one.is_landed]
+        return [one.label for one in self.catalogue.deliveries() if one.is_forgotten and one.is_landed]
 
     def has_old_settings(self, delivery: Delivery) -> bool:
         """Whether its block or the time zone has changed, and there is no file to read again."""
@@ -78,7 +78,7 @@ class Deliveries:
 
     def listed(self, source: str | None = None) -> list[Delivery]:
         """The deliveries that have not been withdrawn, failed or not, oldest first."""
-        return [one for one in self._all if source in (None, one.source) and one.is_listed]
+        return [one for one in self._listed if source in (None, one.source)]
 
     def in_force(self, source: str) -> list[Delivery]:
         return [delivery for delivery in self.listed(source) if delivery.is_in_force]
@@ -129,8 +129,8 @@ class Deliveries:
         return short_hash(files, limits_of(self.settings), self.settings.day_starts_at)
 
     @cached_property
-    def _all(self) -> list[Delivery]:
-        return self.catalogue.deliveries()
+    def _listed(self) -> list[Delivery]:
+        return [one for one in self.catalogue.deliveries() if one.is_listed]
 
     @cached_property
     def _by_day(self) -> dict[tuple[str, date], list[Delivery]]:

@@ -28,10 +28,7 @@ def blocks_for(settings: Settings, source: str, name: str) -> list[Source]:
 
 def settings_hash(settings: Settings, source: str, name: str) -> str:
     """Of the settings that decide a file's rows. Archives hold it, so its form must not change."""
-    blocks = [
-        block.model_dump_json(exclude={"files"}, exclude_defaults=True)
-        for block in blocks_for(settings, source, name)
-    ]
+    blocks = [block.how_it_reads for block in blocks_for(settings, source, name)]
     return short_hash(blocks, source != "network" and settings.timezone)
 
 
