@@ -6,7 +6,7 @@ import numpy as np
 
 from pt_pipeline.simulation.diary import Diary
 from pt_pipeline.simulation.fares import record
-from pt_pipeline.simulation.fleet import Service, clock_errors
+from pt_pipeline.simulation.fleet import Service, fleet_numbers, reader_clocks
 from pt_pipeline.simulation.network import Network
 from pt_pipeline.simulation.planner import Planner
 from pt_pipeline.simulation.population import Places, draw_riders
@@ -37,7 +37,7 @@ class City:
     def rides(self, service: Service) -> Iterator[Columns]:
         """The day's true rides beside their fare records, a group of riders at a time."""
         scenario, day = self.scenario, service.day
-        errors = clock_errors(scenario, self.network, day)
+        clocks, numbers = reader_clocks(scenario, self.network, day), fleet_numbers(scenario, self.network)
         for riders in self.groups:
             part = day, riders.number[0]
             rng = scenario.random("travel", *part)
@@ -48,7 +48,7 @@ class City:
                 self._uncounted.remove(part)
                 np.add.at(self._journeys, rides["rider"][rides["stage"] == 1], 1)
             rides["kind"] = self.kind[rides["rider"]]
-            yield rides | record(scenario.random("fares", *part), scenario, rides, errors)
+            yield rides | record(scenario.random("fares", *part), scenario, rides, clocks, numbers)
 
     def survey(self, seed: int) -> Columns:
         """A survey of the first month's riders. Days of it that have not been simulated yet are run now."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pt_pipeline.simulation.fleet import Clocks
 from pt_pipeline.simulation.scenario import NONE, Columns, Scenario
 
 RECORDS = ("full", "beijing", "tap_on")
@@ -17,7 +18,9 @@ def card_numbers(rider: np.ndarray) -> np.ndarray:
     return np.array([10, 1000, 9310])[rider % 3] * 10**12 + serial
 
 
-def record(rng: np.random.Generator, scenario: Scenario, rides: Columns, clock_errors: np.ndarray) -> Columns:
+def record(
+    rng: np.random.Generator, scenario: Scenario, rides: Columns, clocks: Clocks, fleet_numbers: np.ndarray
+) -> Columns:
     """The fare record of each ride. The rides are by rider, in the order taken."""
     size, is_bus = len(rides["rider"]), rides["vehicle"] != NONE
 
@@ -38,13 +41,16 @@ def record(rng: np.random.Generator, scenario: Scenario, rides: Columns, clock_e
     late, early = (
         (is_bus & sometimes(share)) * rng.integers(1, 16, size) for share in [LATE_TAP_SHARE, EARLY_TAP_SHARE]
     )
-    error = np.where(is_bus, clock_errors[rides["vehicle"]], 0)
-    tap_on, tap_off = rides["board"] + error + late, rides["alight"] + error - early
+    tap_on, tap_off = (
+        time + is_bus * clocks.error_at(rides["vehicle"], time)
+        for time in [rides["board"] + late, rides["alight"] - early]
+    )
     tap = np.where(is_beijing, tap_off, tap_on)
     # Two readers' clocks can give a rider's two rides one time, which would spoil the truth's key.
     clash = (np.diff(tap, prepend=NONE) == 0) & (np.diff(rides["rider"], prepend=NONE) == 0)
     kept = {
         "records": records,
+        "fleet_number": np.where(is_bus, fleet_numbers[rides["vehicle"]], NONE),
         "tap": tap + clash,
         "tap_on": np.where(is_beijing, NONE, tap_on + clash),
         "tap_off": np.where(has_tap_off, tap_off + clash, NONE),

@@ -11,7 +11,7 @@ from pt_pipeline.errors import UsageError
 from pt_pipeline.folders import SETTINGS_FILE, SOURCES, TEMPLATE
 from pt_pipeline.simulation.city import City
 from pt_pipeline.simulation.fares import card_numbers
-from pt_pipeline.simulation.fleet import Service, clock_errors
+from pt_pipeline.simulation.fleet import Service, reader_clocks
 from pt_pipeline.simulation.network import Network, degrees
 from pt_pipeline.simulation.population import Riders, trait
 from pt_pipeline.simulation.scenario import COUNTRY, TIMEZONE, Columns, Scenario
@@ -53,8 +53,8 @@ class Simulation:
             if scenario.gps:
                 writer.copy("gps", f"landing/gps/gps_{day}.csv", service.fixes())
             if truth:
-                errors = clock_errors(scenario, network, day)
-                clocks = {"vehicle": np.arange(len(errors)), "clock_error_s": errors}
+                clocks = reader_clocks(scenario, network, day)._asdict()
+                clocks["vehicle"] = np.arange(len(clocks["error"]))
                 writer.copy("true_rides", f"truth/rides_{day}.parquet")
                 writer.copy("true_visits", f"truth/visits_{day}.parquet", [service.visits()])
                 writer.copy("true_clocks", f"truth/clocks_{day}.parquet", [clocks])

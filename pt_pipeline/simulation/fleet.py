@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
@@ -55,6 +56,8 @@ class Service:
     def fixes(self) -> Iterator[Columns]:
         """What each bus's receiver reports, a bus at a time."""
         rng, vehicle = self._scenario.random("gps", self.day), 0
+        fleet_number = fleet_numbers(self._scenario, self._network)
+        offset = complex(*self._scenario.gps_offset_m)
         for number, (route, moments) in enumerate(zip(self._network.routes, self._moments, strict=True)):
             lap = np.column_stack([route.stand, route.stand, route.junction, route.junction]).ravel()
             track = np.tile(lap, moments.shape[1])
@@ -62,15 +65,47 @@ class Service:
                 time = _fix_times(rng, bus.min(), bus.max(), self._scenario.fix_interval_s)
                 error = _fix_errors(rng, len(time), self._scenario.gps_noise_m)
                 yield {
-                    "vehicle": np.full(len(time), vehicle),
+                    "vehicle": np.full(len(time), fleet_number[vehicle]),
                     "route": np.full(len(time), number),
                     "time": time,
-                    **degrees(np.interp(time, bus.ravel(), track) + error),
+                    **degrees(np.interp(time, bus.ravel(), track) + error + offset),
                 }
                 vehicle += 1
 
 
-def clock_errors(scenario: Scenario, network: Network, day: date) -> np.ndarray:
+def fleet_numbers(scenario: Scenario, network: Network) -> np.ndarray:
+    """The number that each bus goes by, in its fixes and its fare records."""
+    route = np.repeat(np.arange(len(network.routes)), [route.buses for route in network.routes])
+    numbers = np.arange(len(route))
+    unpaired = scenario.random("fleet numbers").permutation(len(route)).tolist()
+    for _ in range(int(scenario.shared_number_share * len(route) / 2)):
+        bus = unpaired.pop()
+        if (namesake := next((other for other in unpaired if route[other] != route[bus]), None)) is not None:
+            unpaired.remove(namesake)
+            numbers[namesake] = bus
+    return numbers
+
+
+class Clocks(NamedTuple):
+    """By bus: the seconds by which its reader is fast, when it is reset, and its error from then on."""
+
+    error: np.ndarray
+    reset: np.ndarray
+    error_after: np.ndarray
+
+    def error_at(self, vehicle: np.ndarray, time: np.ndarray) -> np.ndarray:
+        return np.where(time < self.reset[vehicle], self.error[vehicle], self.error_after[vehicle])
+
+
+def reader_clocks(scenario: Scenario, network: Network, day: date) -> Clocks:
+    rng, error = scenario.random("resets", day), _clock_errors(scenario, network, day)
+    is_reset = rng.permutation(len(error)) < round(scenario.clock_reset_share * len(error))
+    wrong = rng.integers(MINUTE, 6 * MINUTE, len(error)) * rng.choice([-1, 1], len(error))
+    reset = np.where(is_reset, rng.integers(7 * HOUR, 20 * HOUR, len(error)), NONE)
+    return Clocks(error, reset, np.where(is_reset, wrong * (error == 0), error))
+
+
+def _clock_errors(scenario: Scenario, network: Network, day: date) -> np.ndarray:
     """Seconds by which each bus's reader is fast. Wrong clocks drift from day to day."""
     rng, buses = scenario.random("clocks"), sum(route.buses for route in network.routes)
     is_wrong = rng.permutation(buses) < round(scenario.wrong_clock_share * buses)

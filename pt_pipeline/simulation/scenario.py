@@ -36,6 +36,12 @@ class Scenario:
     """The standard deviation of a fix, east and north alike."""
     wrong_clock_share: Annotated[float, Field(ge=0, le=1)] = 0.25
     """The share of bus readers that are 1 to 6 minutes fast or slow."""
+    gps_offset_m: tuple[float, float] = (0, 0)
+    """How far east and north of the truth every fix lies, as in another coordinate system than the stops'."""
+    shared_number_share: Annotated[float, Field(ge=0, le=1)] = 0
+    """The share of buses that have the same number as a bus of another route."""
+    clock_reset_share: Annotated[float, Field(ge=0, le=1)] = 0
+    """The share of bus readers that are reset each day: a wrong clock is put right, and a right one wrong."""
     survey_size: Annotated[int, Field(ge=0)] = 189
     """Adults with a usable answer; 0 for no survey."""
 

@@ -5,6 +5,7 @@ import pytest
 
 from pt_pipeline.database import scalar
 from pt_pipeline.simulation.fares import card_numbers, record
+from pt_pipeline.simulation.fleet import Clocks
 from pt_pipeline_tests.simulation.cities import WEEKEND, simulated, values
 
 FRIDAY = replace(WEEKEND, riders=500, days=1, gps=False, survey_size=0)
@@ -93,7 +94,8 @@ def test_two_clocks_never_give_a_rider_the_same_tap_twice():
     rides = {name: np.tile([0, 1], riders) for name in ["vehicle", "route", "board_stop", "alight_stop"]}
     rides |= {"rider": np.arange(riders).repeat(2), "board": np.tile([30_000, 30_300], riders)}
     rides |= {"alight": rides["board"] + 120}
-    taps = record(np.random.default_rng(0), replace(FRIDAY, records="tap_on"), rides, np.array([300, 0]))[
+    clocks = Clocks(error=np.array([300, 0]), reset=np.full(2, np.inf), error_after=np.zeros(2, int))
+    taps = record(np.random.default_rng(0), replace(FRIDAY, records="tap_on"), rides, clocks, np.arange(2))[
         "tap"
     ]
     assert (taps[::2] != taps[1::2]).all()

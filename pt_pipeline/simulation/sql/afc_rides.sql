@@ -10,7 +10,7 @@ select
     card_type_of(kind) as card_type,
     mode_of(vehicle) as mode,
     route_id_of(route) as route_id,
-    vehicle_id_of(vehicle) as vehicle_id,
+    vehicle_id_of(fleet_number) as vehicle_id,
     time_of(tap_on) as board_time,
     stop_id_of(tap_on_stop) as board_stop,
     time_of(tap_off) as alight_time,
