@@ -1,6 +1,7 @@
 """How right calibration is, and how fast it finds stop visits.
 
     python -m benchmarks.calibration               simulated cities, and the rate beside a peer
+    python -m benchmarks.calibration --faults      simulated cities with an offset, shared numbers or resets
     python -m benchmarks.calibration --data DIR    WMATA's pings, GTFS, taps and expected stops
 
 Everything goes through `pt-pipeline run`. Seeds from 1000, each with its own network, are kept for scoring.
@@ -10,7 +11,7 @@ import shutil
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Any, Literal
 
 import click
 import pandas as pd
@@ -34,6 +35,7 @@ SCORED_RIDES = """
         truth.has_alight_stop,
         rides_that_day > 1 as has_another_ride,
         stage.board_stop is not distinct from truth.board_stop as is_board_exact,
+        (stage.board_stop <> truth.board_stop) is true as is_board_wrong,
         stage.alight_stop is not distinct from truth.alight_stop as is_alight_exact,
         stage.alight_stop is not null as has_alighting,
         metres_between(found.lat, found.lon, real.lat, real.lon) <= 400 as is_alight_near,
@@ -58,27 +60,34 @@ MEASURES: dict[Records, dict[str, tuple[str, str]]] = {
         "boarding time within 60 s": ("is_board_timely", "true"),
     },
 }
+FAULTS: dict[str, dict[str, Any]] = {
+    "GPS 550 m from the stops": {"gps_offset_m": (-330, 440)},
+    "every number on two buses": {"shared_number_share": 1},
+    "every clock reset": {"clock_reset_share": 1, "wrong_clock_share": 0.5},
+}
+FAULTS["all three"] = {name: value for fault in FAULTS.values() for name, value in fault.items()}
+FAULT_MEASURES = {"right boarding stop": ("is_board_exact", "true"), "wrong one": ("is_board_wrong", "true")}
 
 
-def run_city(root: Path, seed: int, records: Records, riders: int = 5000) -> Project:
-    scenario = Scenario(riders=riders, days=1, start=WORKING_DAY, seed=seed, records=records, survey_size=0)
-    simulate(root, scenario)
+def run_city(root: Path, seed: int, records: Records, **options: Any) -> Project:
+    simulate(root, Scenario(days=1, start=WORKING_DAY, seed=seed, records=records, survey_size=0, **options))
     time_process(*COMMAND, "run", "--project", root)
     return Project(root)
 
 
-def score_cities(folder: Path, records: Records, seeds: range) -> None:
+def score_cities(folder: Path, records: Records, seeds: range, fault: str | None = None) -> None:
     cities = []
     for seed in seeds:
-        project = run_city(folder / f"{records}_{seed}", seed, records)
+        project = run_city(folder / f"{fault or records} {seed}", seed, records, **FAULTS.get(fault, {}))
         with project.connect() as db:
             db.execute(f"create view truth as from {literal(project.root / 'truth' / 'rides_*.parquet')}")
             cities.append(db.sql(SCORED_RIDES).df().assign(seed=seed))
 
     with connect() as db:
         db.register("rides", pd.concat(cities))
-        print(f"Simulated {records} records: {len(db.table('rides')):,} bus rides in {len(seeds)} cities")
-        for label, (is_right, among) in MEASURES[records].items():
+        title = f"Simulated {records} records" + (f", {fault}" if fault else "")
+        print(f"{title}: {len(db.table('rides')):,} bus rides in {len(seeds)} cities")
+        for label, (is_right, among) in (FAULT_MEASURES if fault else MEASURES[records]).items():
             share = f"select avg({is_right}::integer) from rides where {among}"
             by_city = [city_share for (city_share,) in db.sql(f"{share} group by seed").fetchall()]
             print(f"  {label:54} {scalar(db, share):6.1%}  ({min(by_city):.1%} to {max(by_city):.1%})")
@@ -86,7 +95,7 @@ def score_cities(folder: Path, records: Records, seeds: range) -> None:
 
 def time_visits(folder: Path) -> None:
     """Both start from fixes in memory. The peer takes one line per route, so it is given one direction."""
-    with run_city(folder / "timed", FIRST_SEED, "tap_on", TIMED_RIDERS).connect() as stored:
+    with run_city(folder / "timed", FIRST_SEED, "tap_on", riders=TIMED_RIDERS).connect() as stored:
         inputs = {name: stored.table(name).to_arrow_table() for name in ("raw_gps", "stops", "route_stops")}
         inputs["raw_afc"] = stored.table("raw_afc").limit(0).to_arrow_table()
         stored.table("raw_gps").write_parquet(str(folder / "fixes.parquet"))
@@ -110,6 +119,18 @@ def time_visits(folder: Path) -> None:
     print(f"  transbigdata: {fixes / peer:,.0f} fixes/s; ours is {peer / ours:.0f} times that")
 
 
+NEAR_THE_AGENCYS_STOP = """
+    select card_id, metres_between(fix.lat, fix.lon, stops.lat, stops.lon) <= 60 as is_near
+    from expected
+    inner join calibrated_stages using (rider_id)
+    inner join stops on stop_id = true_stop
+    inner join raw_gps as fix using (vehicle_id)
+    qualify row_number() over (
+        partition by card_id order by abs(minutes_between(fix.time, board_time)), fix.time
+    ) = 1
+"""
+
+
 def score_wmata(root: Path, data: Path) -> None:
     create_project(root)
     (root / "pipeline.toml").write_text(WMATA_SETTINGS)
@@ -118,27 +139,38 @@ def score_wmata(root: Path, data: Path) -> None:
     time_process(*COMMAND, "run", "--project", root)
 
     project, expected = Project(root), pd.read_csv(data / "expected_stops.csv", dtype=str)
+    expected["rider_id"] = pd.Series(project.rider_ids(expected.card_id), dtype="uint64")
     with project.connect() as db:
+        db.register("expected", expected)
+        is_near = expected.card_id.map(dict(db.sql(NEAR_THE_AGENCYS_STOP).fetchall())).astype(bool)
         found = dict(db.sql("select rider_id, board_stop from calibrated_stages").fetchall())
         corrected = scalar(db, "select count(*) from reader_clocks where is_applied")
-    stops = pd.Series([found.get(rider) for rider in project.rider_ids(expected.card_id)])
+    stops = pd.Series([found.get(rider) for rider in expected.rider_id])
     print(
         f"WMATA: {(stops == expected.true_stop).mean():.1%} of {len(expected):,} taps get the agency's stop"
     )
+    is_right = (stops == expected.true_stop)[is_near]
+    print(f"  {is_right.mean():.1%} of the {len(is_right):,} that were made within 60 m of that stop")
     print(f"  {stops.isna().mean():.1%} get none; {corrected} reader clocks are corrected")
 
 
 @click.command(help=__doc__)
 @click.option("--data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--cities", default=5, show_default=True)
-def main(data: Path | None, cities: int) -> None:
+@click.option("--faults", is_flag=True)
+def main(data: Path | None, cities: int, faults: bool) -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         if data:
             score_wmata(folder, data)
             return
+        seeds = range(FIRST_SEED, FIRST_SEED + cities)
+        if faults:
+            for fault in FAULTS:
+                score_cities(folder, "tap_on", seeds, fault)
+            return
         for records in MEASURES:
-            score_cities(folder, records, range(FIRST_SEED, FIRST_SEED + cities))
+            score_cities(folder, records, seeds)
         time_visits(folder)
 
 

@@ -10,13 +10,16 @@ import numpy as np
 
 from pt_pipeline.calibration.arrays import NONE, Record, kernel, layout
 from pt_pipeline.calibration.network import serves
+from pt_pipeline.calibration.resets import NEARBY_TAPS, chance_after_reset, spell_starts
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.tables.calibration import VERDICTS
 
 TAP = layout(time="f4", stop="i4", route="i4")
 
 CLOCK = layout(
+    unit="i4",  # which of the vehicles that share a number, from 0
     taps="i4",
+    first_tap="f4",
     error="f4",
     confidence="f4",
     verdict="i1",
@@ -39,48 +42,127 @@ LAYOVER_S, HALT_S = 120.0, 360.0
 """Past this long at a stop, or between two, a tap is neither likelier nor less likely than chance."""
 SEEN_S = 45.0
 """A visit further than this from any fix is too vague to time a clock by."""
+BLOCKS = 32
+"""A reset is first looked for between this many runs of taps, and tap by tap only if there is one."""
+SURE_OF_SPELL = 0.8
 
 
-def read_clock(
+def read_clocks(
     taps: np.ndarray, visits: np.ndarray, stops: np.ndarray, settings: CalibrationSettings
-) -> tuple:
-    """The `CLOCK` of one vehicle, whose taps are in time order."""
-    rounding = 30.0 if len(taps) >= 10 and not (taps["time"] % 60).any() else 0.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """A `CLOCK` for each spell of one reader, and each tap's spell or NONE. The taps are in time order."""
+    spells = np.zeros(len(taps), int)
     if not (len(taps) and len(visits) and settings.max_clock_error_minutes):
-        return len(taps), np.nan, np.nan, UNVERIFIED, rounding
+        return np.array([(0, len(taps), np.nan, np.nan, np.nan, UNVERIFIED, _rounding(taps))], CLOCK), spells
 
-    tolerance = TOLERANCE_S + rounding
-    steps = math.ceil((60 * settings.max_clock_error_minutes + tolerance) / STEP_S)
-    errors = STEP_S * np.arange(-steps, steps + 1)
-    fit = _log_likelihoods(taps, visits, stops, steps, rounding)[::-1].astype(float)
-    is_right = abs(errors) <= tolerance
-    prior = PRIOR_RIGHT * is_right / is_right.sum() + PRIOR_WRONG / len(errors)
-    scale = max(fit.max(), 0)
-    odds, unrelated = prior * np.exp(fit - scale), PRIOR_UNRELATED * math.exp(-scale)
-    chance = odds / (odds.sum() + unrelated)
+    alignment = Alignment(taps, visits, stops, settings)
+    fits = alignment.fits(min(len(taps), BLOCKS))
+    starts = alignment.spell_starts(fits)
+    if len(starts) > 1:
+        fits = alignment.fits(len(taps))
+        starts = alignment.spell_starts(fits)
+    ends = [*starts[1:], len(fits)]
+    totals = [fits[start:end].sum(axis=0) for start, end in zip(starts, ends, strict=True)]
+    clocks = np.array(
+        [
+            (0, len(taps), taps["time"][start], *alignment.judge(total), alignment.rounding)
+            for start, total in zip(starts, totals, strict=True)
+        ],
+        CLOCK,
+    )
+    if len(clocks) == 1:
+        return clocks, spells
 
-    near_best = abs(errors - errors[np.argmax(fit + np.log(prior))]) <= 2 * tolerance
-    weights = np.exp(fit[near_best] - fit[near_best].max())
-    error, confidence = round(errors[near_best] @ weights / weights.sum()), chance[near_best].sum()
-    if confidence >= settings.min_clock_confidence:
-        verdict = CORRECTED if abs(error) > tolerance else RIGHT
-    else:
-        verdict = DOUBTFUL if chance[abs(errors) > 2 * tolerance].sum() > 0.5 else UNVERIFIED
-    return len(taps), error, confidence, verdict, rounding
+    # This reader's taps do follow stops at other times, so a spell that fits no error is no conductor's.
+    is_unrelated = (clocks["verdict"] == UNVERIFIED) & (clocks["confidence"] < 0.5)
+    clocks["verdict"][is_unrelated] = DOUBTFUL
+    at_error = [fits[:, total.argmax()] * ~is_unrelated[spell] for spell, total in enumerate(totals)]
+    errors, spells = np.where(is_unrelated, 0, clocks["error"]), np.repeat(range(len(ends)), ends - starts)
+    for spell in range(1, len(clocks)):
+        start = starts[spell]
+        near = slice(max(starts[spell - 1], start - NEARBY_TAPS), min(ends[spell], start + NEARBY_TAPS))
+        pair = errors[spell - 1], errors[spell]
+        after = chance_after_reset(taps["time"][near], pair, at_error[spell - 1][near], at_error[spell][near])
+        # Where the two errors are close, either puts a tap at its stop.
+        sure = SURE_OF_SPELL if abs(pair[0] - pair[1]) > 2 * TOLERANCE_S or is_unrelated.any() else 0.5
+        earlier = np.minimum(spells[near], spell - 1)
+        spells[near] = np.select([after >= sure, after <= 1 - sure], [spell, earlier], NONE)
+    clocks["taps"] = np.bincount(spells[spells != NONE], minlength=len(clocks))
+    return clocks, spells
 
 
-def _log_likelihoods(
-    taps: np.ndarray, visits: np.ndarray, stops: np.ndarray, steps: int, rounding: float
-) -> np.ndarray:
-    """For each shift of the taps, from `steps` back to as many on: how much better than chance they fit."""
-    margin = steps * STEP_S + 120
-    origin = min(taps["time"][0], visits["arrival"][0]) - margin
-    end = max(taps["time"][-1], visits["departure"][-1]) + margin
-    timeline = _timeline(visits, float(origin), int((end - origin) / STEP_S))
-    if rounding:
-        minute = 60 // STEP_S
-        timeline = np.log(np.convolve(np.exp(timeline), np.full(minute, 1 / minute, np.float32), "same"))
-    return _slide_taps(taps, timeline, float(origin), visits, stops, steps, rounding)
+class Alignment:
+    """How much better than chance some taps fit a vehicle's visits, as a log, at each clock error."""
+
+    def __init__(
+        self, taps: np.ndarray, visits: np.ndarray, stops: np.ndarray, settings: CalibrationSettings
+    ) -> None:
+        self._taps, self._visits, self._stops, self._settings = taps, visits, stops, settings
+        self.rounding = _rounding(taps)
+        self._tolerance = TOLERANCE_S + self.rounding
+        self._steps = math.ceil((60 * settings.max_clock_error_minutes + self._tolerance) / STEP_S)
+        # An error is the opposite of the shift that cures it, and shifts ascend.
+        self._errors = STEP_S * np.arange(self._steps, -self._steps - 1, -1)
+        is_right = abs(self._errors) <= self._tolerance
+        self._log_prior = np.log(PRIOR_RIGHT * is_right / is_right.sum() + PRIOR_WRONG / len(is_right))
+
+        margin = self._steps * STEP_S + 120
+        self._origin = float(min(taps["time"][0], visits["arrival"][0]) - margin)
+        end = max(taps["time"][-1], visits["departure"][-1]) + margin
+        self._timeline = _timeline(visits, self._origin, int((end - self._origin) / STEP_S))
+        if self.rounding:
+            minute = np.full(60 // STEP_S, STEP_S / 60, np.float32)
+            self._timeline = np.log(np.convolve(np.exp(self._timeline), minute, "same"))
+
+    def fits(self, rows: int, queue_s: float = QUEUE_S) -> np.ndarray:
+        """A row for each of so many equal runs of taps, and a column for each error."""
+        fits = np.zeros((rows, len(self._errors)), np.float32)
+        timeline, origin = self._timeline, self._origin
+        _slide_taps(fits, self._taps, timeline, origin, self._visits, self._stops, self.rounding, queue_s)
+        return fits
+
+    @property
+    def verified_error(self) -> int | None:
+        error, _, verdict = self.judge(self.fits(1)[0])
+        return error if verdict in (RIGHT, CORRECTED) else None
+
+    def fit_at(self, error: int | None) -> float:
+        """The taps' fit in all at an error, or with none given at the best."""
+        [fit] = self.fits(1)
+        return fit.max() if error is None else fit[abs(self._errors - error).argmin()]
+
+    def fit_shared(self, shares: np.ndarray) -> np.ndarray:
+        """Each tap's fit at the clock's error, where it has only a share of a chance to be this reader's.
+
+        If the error is in doubt, every tap fits as chance would have it.
+        """
+        own = np.exp(self.fits(len(shares)))
+        error, _, verdict = self.judge(np.log1p(shares[:, None] * (own - 1)).sum(axis=0))
+        column = abs(self._errors - error * (verdict == CORRECTED)).argmin()
+        return self.fits(len(shares), queue_s=-np.inf)[:, column] * (verdict != DOUBTFUL)
+
+    def spell_starts(self, fits: np.ndarray) -> np.ndarray:
+        return spell_starts(fits, self._log_prior, math.log(PRIOR_UNRELATED))
+
+    def judge(self, fit: np.ndarray) -> tuple[int, float, int]:
+        """The error, confidence and verdict of a clock whose taps have this fit in all."""
+        errors, tolerance, fit = self._errors, self._tolerance, fit.astype(float)
+        scale = max(fit.max(), 0)
+        odds, unrelated = np.exp(self._log_prior + fit - scale), PRIOR_UNRELATED * math.exp(-scale)
+        chance = odds / (odds.sum() + unrelated)
+
+        near_best = abs(errors - errors[np.argmax(fit + self._log_prior)]) <= 2 * tolerance
+        weights = np.exp(fit[near_best] - fit[near_best].max())
+        error, confidence = round(errors[near_best] @ weights / weights.sum()), chance[near_best].sum()
+        if confidence >= self._settings.min_clock_confidence:
+            verdict = CORRECTED if abs(error) > tolerance else RIGHT
+        else:
+            verdict = DOUBTFUL if chance[abs(errors) > 2 * tolerance].sum() > 0.5 else UNVERIFIED
+        return error, confidence, verdict
+
+
+def _rounding(taps: np.ndarray) -> float:
+    return 30.0 if len(taps) >= 10 and not (taps["time"] % 60).any() else 0.0
 
 
 @kernel
@@ -111,21 +193,24 @@ def _timeline(visits: np.ndarray, origin: float, length: int) -> np.ndarray:
 
 @kernel
 def _slide_taps(
+    fits: np.ndarray,
     taps: np.ndarray,
     timeline: np.ndarray,
     origin: float,
     visits: np.ndarray,
     stops: np.ndarray,
-    steps: int,
     rounding: float,
-) -> np.ndarray:
-    fit, span = np.zeros(2 * steps + 1, np.float32), 2 * steps * STEP_S
-    stray = np.full(len(fit), math.log(STRAY_SHARE), np.float32)
+    queue_s: float,
+) -> None:
+    """Add each tap's fit at each shift to its row. Taps within `queue_s` of each other share one's weight."""
+    span = (fits.shape[1] - 1) * STEP_S
+    stray = np.full(fits.shape[1], math.log(STRAY_SHARE), np.float32)
     queue_start = queue_end = first_visit = 0
-    for tap in taps:
-        while taps[queue_start].time < tap.time - QUEUE_S:
+    for number, tap in enumerate(taps):
+        fit = fits[number * len(fits) // len(taps)]
+        while queue_start < number and taps[queue_start].time < tap.time - queue_s:
             queue_start += 1
-        while queue_end < len(taps) and taps[queue_end].time <= tap.time + QUEUE_S:
+        while queue_end <= number or (queue_end < len(taps) and taps[queue_end].time <= tap.time + queue_s):
             queue_end += 1
         weight, earliest = np.float32(1 / (queue_end - queue_start)), tap.time + rounding - span / 2
         while first_visit < len(visits) and visits[first_visit].departure < earliest:
@@ -145,7 +230,6 @@ def _slide_taps(
                     fit[shift] += weight * gain * _fade(max(start - shift * STEP_S, shift * STEP_S - end))
         for shift in range(len(fit)):
             fit[shift] += weight * window[shift]
-    return fit
 
 
 @kernel

@@ -14,6 +14,7 @@ from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.tables.calibration import (
     AUDIT_TESTS,
     CALIBRATION_AUDIT,
+    POSITION_OFFSETS,
     READER_CLOCKS,
     STOP_VISITS,
     VERDICTS,
@@ -30,12 +31,14 @@ class Calibrated(NamedTuple):
     calibrated_stages: DuckDBPyRelation
     calibration_audit: DuckDBPyRelation
     id_matches: DuckDBPyRelation
+    position_offsets: DuckDBPyRelation
 
 
 def calibrate_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> Calibrated:
     """Calibrate the connection's `raw_afc` by its `raw_gps`, `stops` and `route_stops`."""
     run_sql(db, SQL / "sightings.sql")
     [(has_evidence,)] = run_sql(db, SQL / "has_evidence.sql").fetchall()
+    db.execute(f"create or replace temp table found_offsets as {POSITION_OFFSETS.no_rows}")
     if has_evidence:
         _restore_day(db, day, settings)
         visits = run_sql(db, SQL / "stop_visits.sql")
@@ -47,8 +50,9 @@ def calibrate_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettin
             db.sql(table.no_rows) for table in (STOP_VISITS, READER_CLOCKS, CALIBRATION_AUDIT)
         )
         stages = run_sql(db, SQL / "recorded_stages.sql")
+    matches = run_sql(db, SQL / "id_matches.sql", enough_rows=ENOUGH_ROWS)
     return Calibrated(
-        visits, clocks, stages, audit, run_sql(db, SQL / "id_matches.sql", enough_rows=ENOUGH_ROWS)
+        visits, clocks, stages, audit, matches, db.sql("select * exclude (service_date) from found_offsets")
     )
 
 
@@ -57,19 +61,22 @@ def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSetting
     from pt_pipeline.calibration.audit import CODED_TRIALS, audit
     from pt_pipeline.calibration.fleet import observe_fleet
     from pt_pipeline.calibration.network import load_network
+    from pt_pipeline.calibration.offset_records import find_tap_offset, offset_finder
     from pt_pipeline.calibration.positions import index_stops
     from pt_pipeline.calibration.restoring import restore
     from pt_pipeline.calibration.rides import Decoder, read_rides
 
     network = load_network(db, day)
-    fleet = observe_fleet(db, network, settings)
+    finder = offset_finder(db, network, settings)
+    fleet = observe_fleet(db, network, finder, settings)
+    tap_offset = find_tap_offset(db, finder)
     nearby = index_stops(network.stops, settings.tap_radius_m)
     restore_rides = partial(restore, network=network, nearby=nearby, fleet=fleet, settings=settings)
     decoder = Decoder(db)
     audited_share = settings.audit_rides / max(scalar(db, "select count(*) from raw_afc"), 1)
 
     def calibrate(rows: pa.Table) -> tuple[Columns, Columns]:
-        rides = read_rides(rows)
+        rides = read_rides(rows, tap_offset)
         trials = audit(rides, audited_share, restore_rides)
         restore_rides(rides)
         return decoder.columns(rides), trials

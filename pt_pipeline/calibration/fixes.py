@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import TOP_SPEED_M_S, in_time_order, kernel, layout, metres
+from pt_pipeline.calibration.arrays import TOP_SPEED_M_S, kernel, layout, metres
 
 FIX = layout(time="f4", x="f4", y="f4", route="i4")
 
@@ -15,8 +15,8 @@ CRAWL_M_S = 2
 
 
 def clean_fixes(fixes: np.ndarray) -> np.ndarray:
-    """One vehicle's fixes, in time order, without those that cannot be true."""
-    return _drop_stale(_drop_spikes(in_time_order(fixes)))
+    """One vehicle's fixes, which are in time order, without those that cannot be true. Works in place."""
+    return _drop_stale(_drop_spikes(fixes))
 
 
 @kernel

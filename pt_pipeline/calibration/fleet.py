@@ -1,154 +1,167 @@
-"""Every vehicle's stop visits and reader clock, worked out a batch of vehicles at a time."""
+"""Every vehicle's stop visits and reader clocks, worked out a batch of vehicles at a time."""
 
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.calibration import SQL
-from pt_pipeline.calibration.arrays import CALL, NONE, append, fetch_groups, in_time_order, kernel
-from pt_pipeline.calibration.clocks import CLOCK, CORRECTED, TAP, read_clock
-from pt_pipeline.calibration.fixes import FIX, clean_fixes, cruising_speed
-from pt_pipeline.calibration.grid import Grid
+from pt_pipeline.calibration.arrays import CALL, NONE, append, fetch_groups
+from pt_pipeline.calibration.clocks import CLOCK, CORRECTED, TAP
+from pt_pipeline.calibration.fixes import FIX
 from pt_pipeline.calibration.network import Network
-from pt_pipeline.calibration.positions import index_stops, visits_by_position
-from pt_pipeline.calibration.tracking import borrow_routes, follow, index_links
-from pt_pipeline.calibration.trips import time_trips
+from pt_pipeline.calibration.observer import NO_VISITS, Observation, Observer
+from pt_pipeline.calibration.offset_records import report_offset
+from pt_pipeline.calibration.offsets import Offset, OffsetFinder
+from pt_pipeline.calibration.tracking import index_links
 from pt_pipeline.database import parts_to_fit, run_sql, scalar, setting
 from pt_pipeline.settings.calibration import CalibrationSettings
 
 BYTES_PER_FIX = 200
 """Twice what a batch holds, since that is outside DuckDB and on top of its limit."""
-ROAD_WIDTH_M = 15.0
-"""Added to the stop radius where it is measured over the ground, and not along a route."""
-NO_VISITS, NO_TAPS = np.empty(0, CALL), np.empty(0, TAP)
+SAMPLED_VEHICLES = 32
+"""Offsets are looked for in about this many."""
+NO_TAPS = np.empty(0, TAP)
 
-ByVehicle = dict[int, np.ndarray]
+Batch = dict[int, tuple[np.ndarray, np.ndarray]]
+"""Fixes and taps by vehicle code."""
 
 
 class Fleet(NamedTuple):
-    """By vehicle code. The last entry, which is also the one at NONE, is a vehicle that has nothing."""
+    """By clock. A vehicle's code is that of its first, and the clock at NONE has no visits."""
 
     clocks: np.ndarray
     starts: np.ndarray
     ends: np.ndarray
     visits: np.ndarray
-    """A vehicle's are `starts[vehicle]:ends[vehicle]`, in time order."""
+    """Those that a clock's taps may belong to are `starts[clock]:ends[clock]`, in time order."""
 
 
-def observe_fleet(db: DuckDBPyConnection, network: Network, settings: CalibrationSettings) -> Fleet:
-    """Follow every vehicle, leaving the tables `coded_visits` and `coded_clocks` on the connection."""
-    nearby = index_stops(network.stops, settings.stop_radius_m + ROAD_WIDTH_M)
-    observer = _Observer(network, index_links(network.slots), nearby, settings)
-    vehicles = scalar(db, "select count(*) from vehicle_codes") + 1
-    clocks, visits = np.zeros(vehicles, CLOCK), [NO_VISITS] * vehicles
-
+def observe_fleet(
+    db: DuckDBPyConnection, network: Network, finder: OffsetFinder, settings: CalibrationSettings
+) -> Fleet:
+    """Follow every vehicle, leaving `coded_visits`, `coded_clocks` and `tap_clocks` on the connection."""
     parts = parts_to_fit(db, "raw_gps", BYTES_PER_FIX)
+    batch = _load_batch(db, "true") if parts == 1 else {}
+    observer = Observer(network, index_links(network.slots), finder, settings)
+    observer = observer.with_offsets_of(_sample(db, batch))
+
+    register = _Register(scalar(db, "select count(*) from vehicle_codes"))
     with ThreadPoolExecutor(setting(db, "threads")) as pool:
         for part in range(parts):
-            fixes, taps = _load_batch(db, f"hash(vehicle_id) % {parts} = {part}" if parts > 1 else "true")
-            observed = pool.map(observer.observe, fixes.values(), [taps.get(code, NO_TAPS) for code in fixes])
-            for vehicle, (own_visits, clock) in zip(fixes, observed, strict=True):
-                visits[vehicle], clocks[vehicle] = own_visits, clock
-            _store_visits(db, {vehicle: visits[vehicle] for vehicle in fixes}, settings)
+            if parts > 1:
+                batch = _load_batch(db, f"hash(vehicle_id) % {parts} = {part}")
+            observations = pool.map(lambda rows: observer.observe(*rows), batch.values())
+            observed = dict(zip(batch, observations, strict=True))
+            batch.clear()
+            register.add(db, observed)
+            _store_visits(db, observed, settings)
 
-    _store_clocks(db, clocks)
     db.execute("""
         insert into followed_vehicles
         select vehicle_id from vehicle_codes where code in (select vehicle from coded_visits where slot <> -1)
     """)
-    counts = np.array([len(own) for own in visits])
-    return Fleet(clocks, counts.cumsum() - counts, counts.cumsum(), np.concatenate(visits, dtype=CALL))
+    return register.close(db)
 
 
-def _load_batch(db: DuckDBPyConnection, condition: str) -> tuple[ByVehicle, ByVehicle]:
+def _load_batch(db: DuckDBPyConnection, condition: str) -> Batch:
     db.execute(f"""
         create or replace temp view gps_batch as from raw_gps where {condition};
         create or replace temp view vehicle_rides as
         from raw_afc where not is_paired_exit and not is_gated(mode) and {condition}
         and exists (from gps_batch)
     """)
-    fixes, taps = run_sql(db, SQL / "fixes.sql"), run_sql(db, SQL / "taps.sql")
-    return fetch_groups(fixes, "vehicle", FIX), fetch_groups(taps, "vehicle", TAP)
+    fixes = fetch_groups(run_sql(db, SQL / "fixes.sql"), "vehicle", FIX)
+    taps = fetch_groups(run_sql(db, SQL / "taps.sql"), "vehicle", TAP)
+    return {vehicle: (own, taps.get(vehicle, NO_TAPS)) for vehicle, own in fixes.items()}
 
 
-@dataclass(frozen=True)
-class _Observer:
-    network: Network
-    links: Grid
-    nearby: Grid
-    settings: CalibrationSettings
+def _sample(db: DuckDBPyConnection, loaded: Batch) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Vehicles from all through the fleet's numbers, read again only if they are not loaded."""
+    db.execute(f"""
+        create or replace temp table sampled_vehicles as
+        from vehicle_codes where vehicle_id in (select vehicle_id from sightings where source = 'gps')
+        qualify (row_number() over (order by code) - 1) % ceil(count(*) over () / {SAMPLED_VEHICLES}) = 0
+    """)
+    codes = [code for (code,) in db.sql("select code from sampled_vehicles order by code").fetchall()]
+    if codes and not loaded:
+        loaded = _load_batch(db, "vehicle_id in (select vehicle_id from sampled_vehicles)")
+    return [loaded[code] for code in codes if code in loaded]
 
-    @property
-    def _clock_margin(self) -> float:
-        """How far a tap's time may be from the truth before its clock is read."""
-        return 60.0 * self.settings.max_clock_error_minutes
 
-    def observe(self, fixes: np.ndarray, taps: np.ndarray) -> tuple[np.ndarray, tuple]:
-        """One vehicle's visits and clock."""
-        network, settings = self.network, self.settings
-        fixes, taps = clean_fixes(fixes), in_time_order(taps)
-        borrow_routes(fixes, taps, self._clock_margin)
-        path = follow(fixes, network.slots, network.routes, self.links)
-        speed = cruising_speed(fixes)
-        visits = time_trips(fixes, path, network.slots, network.calls, speed, settings.stop_radius_m)
-        visits = self._fill_in(visits, fixes, taps) if len(visits) else self._by_position(fixes)
-        return visits, read_clock(taps, visits, network.stops, settings)
+class _Register:
+    """Numbers the fleet's clocks, and gathers the visits that each one's taps may belong to."""
 
-    def _fill_in(self, visits: np.ndarray, fixes: np.ndarray, taps: np.ndarray) -> np.ndarray:
-        """Add visits by position wherever the vehicle took fares between trips, and so was in service."""
-        for index, since, until in reversed(_breaks_with_fares(visits, taps, self._clock_margin)):
-            between = fixes[(fixes["time"] > since) & (fixes["time"] < until)]
-            visits = np.insert(visits, index, self._by_position(between))
-        return visits
+    def __init__(self, vehicles: int) -> None:
+        # For each clock: its vehicle, its first visit, the end of its visits, and the clock itself.
+        self._blank = (NONE, 0, 0, np.zeros(1, CLOCK)[0])
+        self._clocks, self._visits, self._visit_count = [self._blank] * vehicles, [NO_VISITS], 0
+        self._offsets: Counter[Offset] = Counter()
 
-    def _by_position(self, fixes: np.ndarray) -> np.ndarray:
-        if len(fixes) < 2:
-            return NO_VISITS
-        radius, max_blind = (
-            self.settings.stop_radius_m + ROAD_WIDTH_M,
-            self.settings.max_interpolation_seconds,
+    def add(self, db: DuckDBPyConnection, observed: dict[int, Observation]) -> None:
+        """Also notes in `tap_clocks` each tap that is not read by its vehicle's first clock."""
+        taps, vehicles, clocks = [NO_TAPS], [np.empty(0, np.int32)], [np.empty(0, np.int32)]
+        for vehicle, seen in observed.items():
+            codes = self._number_clocks(vehicle, seen)
+            self._offsets.update(seen.offsets)
+            if seen.tap_clocks.any():
+                # Taps that are alike get one row, or the join with the rides would multiply them.
+                _, first = np.unique(seen.taps, return_index=True)
+                first = first[seen.tap_clocks[first] != 0]
+                taps.append(seen.taps[first])
+                vehicles.append(np.full(len(first), vehicle, np.int32))
+                clocks.append(np.array([*codes, NONE], np.int32)[seen.tap_clocks[first]])
+        rows = np.concatenate(taps, dtype=TAP)
+        keys = {name: rows[name] for name in ("time", "stop", "route")}
+        append(db, "tap_clocks", vehicle=np.concatenate(vehicles), clock=np.concatenate(clocks), **keys)
+
+    def _number_clocks(self, vehicle: int, seen: Observation) -> list[int]:
+        spans: list[tuple[int, int]] = []
+        for visits in seen.visits:
+            spans.append((self._visit_count, self._visit_count + len(visits)))
+            self._visits.append(visits)
+            self._visit_count += len(visits)
+        first, *others = ((vehicle, *spans[int(clock["unit"])], clock) for clock in seen.clocks)
+        codes = [vehicle, *range(len(self._clocks), len(self._clocks) + len(others))]
+        self._clocks[vehicle] = first
+        self._clocks += others
+        return codes
+
+    def close(self, db: DuckDBPyConnection) -> Fleet:
+        vehicles, starts, ends, rows = zip(*self._clocks, self._blank, strict=True)
+        clocks = np.array(list(rows), CLOCK)
+        append(
+            db,
+            "coded_clocks",
+            clock=np.arange(len(clocks), dtype=np.int32),
+            vehicle=np.array(vehicles, np.int32),
+            is_applied=clocks["verdict"] == CORRECTED,
+            **{
+                name: clocks[name] for name in ("unit", "taps", "first_tap", "error", "confidence", "verdict")
+            },
         )
-        return visits_by_position(fixes, self.network.stops, self.nearby, radius, max_blind)
+        for offset, count in self._offsets.items():
+            report_offset(db, "gps", offset, count)
+        return Fleet(clocks, np.array(starts), np.array(ends), np.concatenate(self._visits, dtype=CALL))
 
 
-@kernel
-def _breaks_with_fares(visits: np.ndarray, taps: np.ndarray, margin: float) -> list[tuple[int, float, float]]:
-    """Breaks between trips that hold a tap, however wrong its clock: as (next visit, start, end)."""
-    breaks, tap = [], 0
-    for i in range(len(visits) + 1):
-        if i == len(visits) or np.isnan(visits[i].hop):
-            since = visits[i - 1].departure if i > 0 else -np.inf
-            until = visits[i].arrival if i < len(visits) else np.inf
-            while tap < len(taps) and taps[tap].time <= since + margin:
-                tap += 1
-            if tap < len(taps) and taps[tap].time < until - margin:
-                breaks.append((i, since, until))
-    return breaks
-
-
-def _store_visits(db: DuckDBPyConnection, batch: ByVehicle, settings: CalibrationSettings) -> None:
-    visits = np.concatenate([NO_VISITS, *batch.values()], dtype=CALL)
-    counts = np.array([len(own) for own in batch.values()], int)
+def _store_visits(
+    db: DuckDBPyConnection, batch: dict[int, Observation], settings: CalibrationSettings
+) -> None:
+    units = [own for seen in batch.values() for own in seen.visits]
+    numbers = np.array([number for seen in batch.values() for number in range(len(seen.visits))], np.int8)
+    visits = np.concatenate([NO_VISITS, *units], dtype=CALL)
+    counts = np.array([sum(map(len, seen.visits)) for seen in batch.values()], int)
     is_new_run = np.isnan(visits["hop"]) | (np.diff(visits["slot"], prepend=0) != 1)
     trips_begun = np.append(0, is_new_run & (visits["slot"] != NONE)).cumsum(dtype=np.int32)
-    seen = visits["blind"] <= settings.max_interpolation_seconds
+    is_seen = visits["blind"] <= settings.max_interpolation_seconds
     append(
         db,
         "coded_visits",
-        vehicle=np.repeat(np.array(list(batch), np.int32), counts)[seen],
-        trip=(trips_begun[1:] - np.repeat(trips_begun[counts.cumsum() - counts], counts))[seen],
-        **{name: visits[name][seen] for name in ("stop", "slot", "arrival", "departure", "blind")},
-    )
-
-
-def _store_clocks(db: DuckDBPyConnection, clocks: np.ndarray) -> None:
-    append(
-        db,
-        "coded_clocks",
-        vehicle=np.arange(len(clocks), dtype=np.int32),
-        is_applied=clocks["verdict"] == CORRECTED,
-        **{name: clocks[name] for name in ("taps", "error", "confidence", "verdict")},
+        vehicle=np.repeat(np.array(list(batch), np.int32), counts)[is_seen],
+        unit=np.repeat(numbers, np.array([len(own) for own in units], int))[is_seen],
+        trip=(trips_begun[1:] - np.repeat(trips_begun[counts.cumsum() - counts], counts))[is_seen],
+        **{name: visits[name][is_seen] for name in ("stop", "slot", "arrival", "departure", "blind")},
     )

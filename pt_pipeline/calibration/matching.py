@@ -8,7 +8,7 @@ from pt_pipeline.calibration.arrays import KERB_M, NONE, Record, kernel, metres,
 from pt_pipeline.calibration.clocks import CORRECTED, DOUBTFUL, RIGHT
 from pt_pipeline.calibration.fleet import Fleet
 from pt_pipeline.calibration.grid import Grid, items_near
-from pt_pipeline.calibration.network import Network, has_order, serves
+from pt_pipeline.calibration.network import Network, has_order, is_on_route, serves
 from pt_pipeline.calibration.rides import FORWARDS, GPS, MISSING, RECORDED
 from pt_pipeline.calibration.trips import WAITING_M
 
@@ -39,14 +39,11 @@ def snap_to_stops(rides: np.ndarray, ends: np.ndarray, network: Network, nearby:
         for item in range(low, high):
             stop = items[item]
             distance = metres(end, stops[stop])
-            if distance >= second:
+            if distance >= second or not (any_will_do or is_on_route(stop, route, stop_starts, stop_slots)):
                 continue
-            is_on_route = any_will_do
-            for entry in range(stop_starts[stop], stop_starts[stop + 1]):
-                is_on_route |= route.first <= stop_slots[entry] <= route.last
-            if is_on_route and distance < nearest:
+            if distance < nearest:
                 end.stop, end.other_kerb, end.source, nearest, second = stop, end.stop, GPS, distance, nearest
-            elif is_on_route:
+            else:
                 end.other_kerb, second = stop, distance
         if end.other_kerb != NONE and metres(stops[end.stop], stops[end.other_kerb]) > KERB_M:
             end.other_kerb = NONE
@@ -64,8 +61,7 @@ def match_to_visits(
 ) -> None:
     """Tie each tap to a visit, and take the visit's stop unless the tap has a believable one of its own."""
     for i, end in enumerate(ends):
-        vehicle = rides[i].vehicle
-        clock, low, high = fleet.clocks[vehicle], fleet.starts[vehicle], fleet.ends[vehicle]
+        clock, low, high = fleet.clocks[end.clock], fleet.starts[end.clock], fleet.ends[end.clock]
         if low == high or rides[i].is_gated or math.isnan(end.time) or clock.verdict == DOUBTFUL:
             continue
         time = end.time + clock.rounding

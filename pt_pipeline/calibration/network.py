@@ -7,16 +7,19 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.calibration import SQL
-from pt_pipeline.calibration.arrays import CALL, Record, fetch, group_starts, kernel, layout
+from pt_pipeline.calibration.arrays import CALL, NONE, Record, fetch, group_starts, kernel, layout
 from pt_pipeline.database import run_sql
 
 STOP = layout(x="f4", y="f4", parent="i4")
 
-SLOT = layout(x="f4", y="f4", along="f8", first="i4", last="i4", lap="i4")
+SLOT = layout(x="f4", y="f4", along="f8", first="i4", last="i4", lap="i4", route="i4")
 """A stop's place in a pattern. `first` and `last` are the slots of the pattern's termini."""
 
-ROUTE = layout(first="i4", last="i4")
-"""The slots of a route's patterns: none, if its stop order is unknown."""
+ROUTE = layout(first="i4", last="i4", spelling="i4")
+"""The slots of a route's patterns: none, if its stop order is unknown.
+
+The fares and the fixes have codes of their own. Two that are written alike have the same `spelling`.
+"""
 
 
 class Network(NamedTuple):
@@ -46,12 +49,12 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
         """),
         STOP,
     )
-    slots = fetch(db.sql("select x, y, first, last, lap from slots order by slot"), SLOT)
+    slots = fetch(db.sql("select x, y, first, last, lap, route from slots order by slot"), SLOT)
     calls = fetch(db.sql("select stop, slot, ifnull(hop, 'nan') as hop from slots order by slot"), CALL)
     calls["arrival"] = calls["departure"] = calls["blind"] = np.nan
     slots["along"] = np.nancumsum(calls["hop"], dtype=float)
     routes = fetch(run_sql(db, SQL / "route_slots.sql"), ROUTE)
-    any_route = np.array([(0, len(slots) - 1)], ROUTE)
+    any_route = np.array([(0, len(slots) - 1, NONE)], ROUTE)
 
     own = calls[slots["lap"] == 0]
     stop = np.concatenate([own["stop"], stops["parent"][own["stop"]]])
@@ -63,6 +66,14 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
 @kernel
 def has_order(route: Record) -> bool:
     return route.first <= route.last
+
+
+@kernel
+def is_on_route(stop: int, route: Record, stop_starts: np.ndarray, stop_slots: np.ndarray) -> bool:
+    is_served = False
+    for entry in range(stop_starts[stop], stop_starts[stop + 1]):
+        is_served |= route.first <= stop_slots[entry] <= route.last
+    return is_served
 
 
 @kernel

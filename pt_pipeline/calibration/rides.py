@@ -7,6 +7,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.calibration.arrays import NONE, layout, records_of
+from pt_pipeline.calibration.offsets import NO_OFFSET, Offset
 from pt_pipeline.rider_batches import Columns
 from pt_pipeline.tables.calibration import SOURCES
 from pt_pipeline.tables.schema import CARD_TYPES, MODES
@@ -33,6 +34,7 @@ END = layout(
     y="f4",
     stop="i4",
     other_kerb="i4",  # the stop that such a position may equally mean
+    clock="i4",  # its place in the fleet's clocks, which also says whose visits it may belong to
     visit="i4",
     source="i1",
 )
@@ -46,12 +48,15 @@ class Rides(NamedTuple):
     alightings: np.ndarray
 
 
-def read_rides(rows: pa.Table) -> Rides:
-    """The rows of rides.sql as records."""
+def read_rides(rows: pa.Table, offset: Offset) -> Rides:
+    """The rows of rides.sql as records, with the offset taken off the taps' own positions."""
     columns = {name: rows[name].to_numpy() for name in rows.column_names}
     ends = []
     for side in ("board", "alight"):
-        end = records_of({name: columns.pop(f"{side}_{name}") for name in ("time", "x", "y", "stop")}, END)
+        fields = ("time", "x", "y", "stop", "clock")
+        end = records_of({name: columns.pop(f"{side}_{name}") for name in fields}, END)
+        if offset != NO_OFFSET:
+            end = offset.removed_from(end)
         end["source"] = np.where(end["stop"] == NONE, MISSING, RECORDED)
         end["visit"] = end["other_kerb"] = NONE
         ends.append(end)

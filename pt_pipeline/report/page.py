@@ -76,6 +76,7 @@ SECTIONS = [
             quality.stop_sources,
             quality.self_audit,
             quality.reader_clocks,
+            quality.position_offsets,
             quality.incomplete_days,
             quality.failed_checks,
         ],

@@ -7,6 +7,8 @@ SOURCES = ("recorded", "gps", "inferred", "missing")
 VERDICTS = ("unverified", "right", "corrected", "doubtful")
 AUDIT_TESTS = ("board_stop", "alight_stop", "tap_off")
 
+UNIT = Column("unit", "INTEGER", "Which of the vehicles that have this number, from 1.", required=True, low=1)
+
 STOP_VISITS = Table(
     "stop_visits",
     group="calibration",
@@ -15,6 +17,7 @@ STOP_VISITS = Table(
     columns=[
         SERVICE_DATE,
         Column("vehicle_id", "VARCHAR", "The vehicle.", required=True),
+        UNIT,
         Column("route_id", "VARCHAR", "The route that it was following, or failing that reporting."),
         Column("direction", "VARCHAR", "The direction, as the network names it."),
         Column("trip", "INTEGER", "Which of the vehicle's trips of the day this is, from 1.", low=1),
@@ -42,6 +45,14 @@ STOP_VISITS = Table(
             tolerance=0.1,
             example="ifnull(route_id, 'vehicle ' || vehicle_id)",
         ),
+        Rule(
+            "one_vehicle_per_number",
+            "No vehicle number is in two places at once. Vehicles that share one are told apart, but a tap "
+            "that fits both gets no stop from GPS: give them numbers of their own.",
+            "unit > 1",
+            severity="warning",
+            example="vehicle_id",
+        ),
     ],
     figures={"Found by position alone": "count(*) filter (method = 'position')"},
 )
@@ -50,11 +61,14 @@ READER_CLOCKS = Table(
     "reader_clocks",
     group="calibration",
     period="day",
-    row="the fare reader of a vehicle that has both taps and stop visits",
-    key=("vehicle_id",),
+    row="the fare reader of a vehicle that has both taps and stop visits, until its clock is reset",
+    key=("vehicle_id", "unit", "spell"),
     columns=[
         SERVICE_DATE,
         Column("vehicle_id", "VARCHAR", "The vehicle.", required=True),
+        UNIT,
+        Column("spell", "INTEGER", "1, and one more after each reset that day.", required=True, low=1),
+        Column("first_tap_time", "TIMESTAMP", "The spell's first tap, by the reader's own clock."),
         count("taps", "Its taps."),
         Column("error_seconds", "INTEGER", "How far its clock seems to be ahead of GPS.", required=True),
         share(
@@ -73,8 +87,44 @@ READER_CLOCKS = Table(
     figures={
         "Corrected": "count(*) filter (is_applied)",
         "Doubtful": "count(*) filter (verdict = 'doubtful')",
+        "Resets": "count(*) filter (spell > 1)",
         "Largest correction (s)": "max(abs(error_seconds)) filter (is_applied)",
     },
+)
+
+POSITION_OFFSETS = Table(
+    "position_offsets",
+    group="calibration",
+    period="day",
+    row="an offset from the stop list that was found in a source's positions, and removed",
+    columns=[
+        SERVICE_DATE,
+        Column(
+            "source",
+            "VARCHAR",
+            "`gps` for the fixes, or `afc` for the taps' own coordinates.",
+            required=True,
+            values=("afc", "gps"),
+        ),
+        Column("east_m", "INTEGER", "How far east of the stops the positions lay.", required=True),
+        Column("north_m", "INTEGER", "How far north of them.", required=True),
+        Column(
+            "source_system", "VARCHAR", "The source's coordinate system, if the offset shows which it is."
+        ),
+        Column("stops_system", "VARCHAR", "The stop list's coordinate system, likewise."),
+        Column("vehicles", "INTEGER", "The vehicles whose fixes had this offset.", low=1),
+    ],
+    rules=[
+        Rule(
+            "positions_agree_with_stops",
+            "Positions are in the stop list's coordinate system. An offset was found and removed, so stops "
+            "are restored rightly, but maps and exports keep the stop list's coordinates: check those.",
+            "true",
+            severity="warning",
+            example="format('{} is {} m east and {} m north of the stops', source, east_m, north_m)",
+        )
+    ],
+    figures={"Largest offset (m)": "round(max(sqrt(east_m * east_m + north_m * north_m)))"},
 )
 
 CALIBRATED_STAGES = Table(
@@ -104,8 +154,8 @@ CALIBRATED_STAGES = Table(
             "gps_coverage",
             "Most rides on a vehicle are matched to its GPS or, on a day without GPS, have a stop. If you "
             "deliver no GPS, map the fare files' stop columns or add GPS: a ride with no stop has no place. "
-            "If you do, it is missing for part of the day or fleet, or is in another time zone or coordinate "
-            "system than the fares and the stops.",
+            "If you do, it is missing for part of the day or fleet, or is in another time zone than the "
+            "fares, or is over 2 km from the stops.",
             "if(exists (from raw_gps), not has_gps, board_source = 'missing' and alight_source = 'missing')",
             severity="warning",
             among="vehicle_id is not null and not is_gated(mode) "

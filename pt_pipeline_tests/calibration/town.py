@@ -22,6 +22,12 @@ HIGH_STREET = {
     for names, y in ((EAST, -15), (WEST[::-1], 15))
     for stop, x in zip(names, (0, 450, 800, 1400, 1800, 2350, 2700, 3300), strict=True)
 }
+# The same with uneven gaps. On High Street a clock that is one stop out fits almost as well as a right one.
+LONG_STREET = {
+    stop: complex(x, y)
+    for names, y in ((EAST, -15), (WEST[::-1], 15))
+    for stop, x in zip(names, (0, 700, 1050, 2150, 2700, 4000, 4400, 5300), strict=True)
+}
 
 
 def at(seconds):

@@ -139,6 +139,7 @@ def full_month():
             {"test": "tap_off", "hidden": 50, "restored": 40, "exact": 30, "within_400_m": 36}
         ],
         "reader_clocks": [{"error_seconds": -200, "is_applied": True}],
+        "position_offsets": [{"service_date": DAY, "source": "gps", "east_m": -530, "north_m": -150}],
         "failed_days": [{"service_date": DAY, "table_name": "raw_afc"}],
         "failed_checks": [
             {"table_name": "raw_afc", "service_date": DAY, "rule": "r", "severity": "blocking"}

@@ -56,6 +56,7 @@ numbered as (
 )
 select
     *,
+    dense_rank() over (order by route_id)::integer as route,
     min(slot) over laps as first,
     max(slot) over laps as last,
     sqrt(pow(x - lag(x) over in_order, 2) + pow(y - lag(y) over in_order, 2)) as hop

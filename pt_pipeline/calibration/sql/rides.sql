@@ -26,18 +26,36 @@ with coded as (
         and rider_id between getvariable('first_rider')::ubigint and getvariable('last_rider')::ubigint
 ),
 
-corrected as (
-    select coded.*, if(is_gated, 0, ifnull(error, 0)) as error
+-- A tap is read by its vehicle's first clock, unless a reset or a shared number gave it another.
+clocked as (
+    select
+        coded.*,
+        ifnull(tap_on.clock, coded.vehicle) as board_clock,
+        ifnull(tap_off.clock, coded.vehicle) as alight_clock
     from coded
-    left join coded_clocks on coded_clocks.vehicle = coded.vehicle and is_applied
+    left join tap_clocks as tap_on
+        on tap_on.vehicle = coded.vehicle and tap_on.route = coded.route
+        and tap_on.stop = board_stop and tap_on.time = board_time::float
+    left join tap_clocks as tap_off
+        on tap_off.vehicle = coded.vehicle and tap_off.route = coded.route
+        and tap_off.stop = alight_stop and tap_off.time = alight_time::float
+),
+
+corrected as (
+    select clocked.* replace (
+        board_time - if(is_gated, 0, ifnull(boarding.error, 0)) as board_time,
+        alight_time - if(is_gated, 0, ifnull(alighting.error, 0)) as alight_time
+    )
+    from clocked
+    left join coded_clocks as boarding on boarding.clock = board_clock and boarding.is_applied
+    left join coded_clocks as alighting on alighting.clock = alight_clock and alighting.is_applied
 )
 
-select * exclude (error) replace (board_time - error as board_time, alight_time - error as alight_time)
 from corrected
 order by
     rider_id,
     -- One number for the time and its tie-breaker, because DuckDB sorts short keys much faster.
-    round(1000 * (tap_time - error))::bigint * 1048576 + (
+    round(1000 * if(isnan(board_time), alight_time, board_time))::bigint * 1048576 + (
         hash(vehicle, route, mode, card_type, board_stop, board_x, board_y,
             alight_time, alight_stop, alight_x, alight_y) >> 44
     )::bigint

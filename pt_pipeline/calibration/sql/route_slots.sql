@@ -13,8 +13,11 @@ matches as (
     inner join spellings using (route_id)
 )
 
-select coalesce(first, 0) as first, coalesce(last, -1) as last
+select
+    coalesce(first, 0) as first,
+    coalesce(last, -1) as last,
+    dense_rank() over (order by route_id) as spelling
 from route_codes
 left join matches using (code)
-qualify row_number() over (partition by code order by routes_matched desc, spelling) = 1
+qualify row_number() over (partition by code order by routes_matched desc, matches.spelling) = 1
 order by code

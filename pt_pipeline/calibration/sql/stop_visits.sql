@@ -10,6 +10,7 @@ with sole_routes as (
 
 select
     vehicle_id,
+    unit + 1 as unit,
     ifnull(route_id, reported_route) as route_id,
     direction,
     if(slot = -1, null, trip) as trip,

@@ -17,6 +17,7 @@ SHOWN = [
     calibration.CALIBRATED_STAGES,
     calibration.CALIBRATION_AUDIT,
     calibration.READER_CLOCKS,
+    calibration.POSITION_OFFSETS,
     chains.TRAVEL_CHAINS,
     chains.SERVICE_DAYS,
     chains.TRANSFER_THRESHOLDS,

@@ -94,8 +94,28 @@ def reader_clocks(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | 
     return Figure(
         "Fare readers' clocks",
         "Vehicle-days, by the error against GPS that was corrected. Without clear evidence of one, a "
-        "clock is left as it is.",
+        "clock is left as it is. One that was reset counts again.",
         sized(labelled_bars(bands, alt.value(SLATE)), HALF, BAR_STEP * len(bands)),
+    )
+
+
+def position_offsets(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | None:
+    offsets = db.sql("""
+        select if(source = 'gps', 'GPS', 'Taps') as "Positions of",
+            ifnull(source_system || ', with stops in ' || stops_system, 'Not known') as "Coordinate system",
+            round(median(east_m)) as "Metres east", round(median(north_m)) as "Metres north",
+            count(distinct service_date) as "Days"
+        from position_offsets group by source, source_system, stops_system
+        order by source, source_system, stops_system
+    """).to_dicts()
+    if not offsets:
+        return None
+    return Listing(
+        "Offsets from the stops",
+        "These positions lay this far from the stop list's. That was taken off before restoring stops.",
+        offsets,
+        {"Metres east": ",.0f", "Metres north": ",.0f", "Days": ","},
+        is_wide=True,
     )
 
 
