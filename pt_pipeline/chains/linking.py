@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, floats, take
+from pt_pipeline.chains.clock_changes import on_even_clock
 from pt_pipeline.chains.round_trips import turning_points
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.chains.transfers import JOINS, Gaps, Rides, measure_gaps, start_reasons
@@ -21,16 +22,19 @@ from pt_pipeline.tables.schema import CARD_TYPES, MODES
 RIDES = Path(__file__).with_name("rides.sql")
 
 
-def link_stages(db: DuckDBPyConnection, settings: ChainSettings) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
+def link_stages(
+    db: DuckDBPyConnection, settings: ChainSettings, timezone: str = "UTC"
+) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The chains of `calibrated_stages`, and a histogram of the gaps that were judged."""
     stops = Stops.number(db, CALIBRATED_STAGES, "board_stop", "alight_stop")
-    link = partial(_link, stops=stops, settings=settings)
+    link = partial(_link, stops=stops, settings=settings, timezone=timezone)
     chains, gaps = map_riders(db, CALIBRATED_STAGES, RIDES, link, [TRAVEL_CHAINS, TRANSFER_GAPS])
     return chains, gaps.aggregate("transfer, measure, minutes, sum(gaps) as gaps, sum(links) as links")
 
 
-def _link(rows: pa.Table, stops: Stops, settings: ChainSettings) -> tuple[Columns, Columns]:
-    rides = Rides(rows, stops)
+def _link(rows: pa.Table, stops: Stops, settings: ChainSettings, timezone: str) -> tuple[Columns, Columns]:
+    rows, evenly_timed = on_even_clock(rows, stops, timezone)
+    rides = Rides(evenly_timed, stops)
     gaps = measure_gaps(rides, settings)
     reason = start_reasons(rides, gaps, settings)
     if settings.rule == "wait":

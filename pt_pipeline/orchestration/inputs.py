@@ -90,7 +90,8 @@ class Inputs:
         if reading.which == "surveyed":
             return [*self.surveyed_months]
         if reading.which == "previous":
-            return [month for month in self.months if month == month_before(task.dates[0])]
+            starts = self.days if reading.table.period == "day" else self.months
+            return [start for start in starts if month_of(start) == month_before(task.dates[0])]
         return self.partitions(reading.table.period, within=task)
 
     def settings(self, task: Task) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """How rides join into journeys, and which days count."""
 
 from datetime import date
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pt_pipeline.settings.base import Section
 
@@ -46,6 +46,16 @@ class CalendarSettings(Section):
     """The weekly days of rest, such as `["friday", "saturday"]`. By default, the country's."""
     extra_holidays: list[date] = Field(default_factory=list)
     """Days off that the country's calendar lacks."""
+    extra_working_days: list[date] = Field(default_factory=list)
+    """Days that are worked, whatever the country's calendar says."""
+    holiday_categories: list[str] | None = None
+    """Further categories of the `holidays` package, such as `["bank"]`. By default, the customary days."""
+    service_changes: list[date] = Field(default_factory=list)
+    """Days on which ridership truly changed for good. Days are not compared across one."""
+    complete_days: list[date | tuple[date, date]] = Field(default_factory=list)
+    """Days that count however they look. Each is a date, or a first and last date in brackets."""
+    partial_days: list[date | tuple[date, date]] = Field(default_factory=list)
+    """Days that do not count however they look, written in the same way."""
     min_volume_share: float = Field(0.65, ge=0, le=1)
     """A day is partial with less than this share of like days' rides, in all or on one mode."""
     min_hours_share: float = Field(0.25, ge=0, le=1)
@@ -54,3 +64,27 @@ class CalendarSettings(Section):
     """A day with less than this share of the busiest day's rides holds only stray rows."""
     minor_share: float = Field(0.03, ge=0, le=1)
     """A mode, or three hours, with less than this share of a usual day cannot make a day partial."""
+
+    @model_validator(mode="after")
+    def _rulings_agree(self) -> Self:
+        complete, partial = _spans(self.complete_days), _spans(self.partial_days)
+        for first, last in complete + partial:
+            if last < first:
+                raise ValueError(f"the days from {first} to {last} end before they begin")
+        for first, last in complete:
+            if both := [max(first, start) for start, end in partial if start <= last and first <= end]:
+                raise ValueError(f"{both[0]} is in both complete_days and partial_days")
+        if both := sorted(set(self.extra_holidays) & set(self.extra_working_days)):
+            raise ValueError(f"{both[0]} is in both extra_holidays and extra_working_days")
+        return self
+
+    def ruling(self, day: date) -> str | None:
+        """`complete` or `partial`, if the analyst has said which the day is."""
+        for status, days in (("complete", self.complete_days), ("partial", self.partial_days)):
+            if any(first <= day <= last for first, last in _spans(days)):
+                return status
+        return None
+
+
+def _spans(days: list[date | tuple[date, date]]) -> list[tuple[date, date]]:
+    return [span if isinstance(span, tuple) else (span, span) for span in days]

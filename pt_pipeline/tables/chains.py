@@ -1,12 +1,13 @@
 """Journeys, the gaps between their rides, and the days that they can be counted on."""
 
+from pt_pipeline.tables.raw import MODE, ROUTE_ID
 from pt_pipeline.tables.schema import CARD_TYPE, MONTH, RIDER_ID, SERVICE_DATE, Column, Rule, Table, count
 
 START_REASONS = ("first_ride", "not_travel", "long_gap", "gate_to_gate", "same_route", "long_walk", "return")
 # Both are in the order that two yes-or-no questions give, one about each ride.
 TRANSFERS = ("bus>bus", "bus>metro", "metro>bus", "metro>metro")
 MEASURES = ("alight_to_board", "alight_to_alight", "board_to_board", "board_to_alight")
-FAULTS = ("stray_rows", "mode_short", "hours_short", "day_short")
+FAULTS = ("stray_rows", "mode_short", "hours_short", "day_short", "taps_unpaired", "ruled_partial")
 COMPLETE_WORKING_DAYS = "count(*) filter (status = 'complete' and is_working_day)"
 """SQL that counts them among rows of `service_days`."""
 
@@ -114,6 +115,24 @@ TRANSFER_THRESHOLDS = Table(
     figures={"Gaps": "sum(gaps)", "Transfers": "sum(links)"},
 )
 
+DAY_VOLUMES = Table(
+    "day_volumes",
+    group="chains",
+    period="day",
+    row="a route's rides in one hour, by which the day is judged",
+    columns=[
+        SERVICE_DATE,
+        MODE,
+        ROUTE_ID,
+        Column("hour", "INTEGER", "Of the first tap, from midnight: 25 is 01:00 next day.", required=True),
+        count("rides", "Its rides."),
+        count("entries", "Those with an entry at a gate."),
+        count("exits", "Those with an exit at a gate."),
+        count("paired", "Those with both."),
+    ],
+    figures={"Rides": "sum(rides)"},
+)
+
 
 def _day_warning(name: str, description: str, broken_by: str) -> Rule:
     return Rule(name, description, broken_by, severity="warning", example="service_date")
@@ -130,16 +149,18 @@ SERVICE_DAYS = Table(
         SERVICE_DATE,
         Column("is_working_day", "BOOLEAN", "Neither a weekend nor a public holiday.", required=True),
         Column("holiday", "VARCHAR", "The public holiday's name."),
+        Column("regional_holiday", "VARCHAR", "A holiday that depends on the region, if none is set."),
         Column(
             "status",
             "VARCHAR",
-            "By volume per mode against like days. Only complete days count in the graph and indicators.",
+            "By its volume, shape and paired taps. Only complete days count in the graph and indicators.",
             required=True,
             values=("complete", "partial", "missing", "no_service"),
         ),
         Column("fault", "VARCHAR", "Why a partial day is partial.", values=FAULTS),
         Column("is_blocked", "BOOLEAN", "Its latest build failed: it has its last good data.", required=True),
         Column("note", "VARCHAR", "What is wrong with the day, if anything."),
+        Column("step", "VARCHAR", "A lasting step in ridership that begins on the day and awaits a ruling."),
         count("chains", "Chains on the day."),
     ],
     rules=[
@@ -159,6 +180,29 @@ SERVICE_DAYS = Table(
             "No day lacks hours that are usually busy. One that does was probably exported in part, and does "
             "not count: deliver the rest of it.",
             "fault = 'hours_short'",
+        ),
+        _day_warning(
+            "taps_pair_up",
+            "Most entries at a gate have their exit. A day on which they do not is a fragment or a sample of "
+            "taps, and does not count: deliver the rest of it.",
+            "fault = 'taps_unpaired'",
+        ),
+        Rule(
+            "steps_are_ruled_on",
+            "Ridership takes no lasting step. If the service truly changed, add the date to "
+            "calendar.service_changes. If rides were lost, deliver them or add the days to "
+            "calendar.partial_days.",
+            "step is not null",
+            severity="warning",
+            example="step",
+        ),
+        Rule(
+            "region_is_known",
+            "No day is a holiday in only some of the country's regions. Name yours in country, as in "
+            "`GB-ENG`, or add the day to calendar.extra_holidays or calendar.extra_working_days.",
+            "regional_holiday is not null and chains > 0",
+            severity="warning",
+            example="service_date || ' (' || regional_holiday || ')'",
         ),
         _day_warning(
             "days_unbroken",

@@ -14,9 +14,9 @@ def link(db):
     """Links rides in the town, and gives the chains as dicts, in order."""
     load(db, STOPS, STOP_ROWS)
 
-    def chains_of(*rides, **settings):
+    def chains_of(*rides, timezone="UTC", **settings):
         load(db, CALIBRATED_STAGES, rides)
-        chains, gaps = link_stages(db, ChainSettings(**settings))
+        chains, gaps = link_stages(db, ChainSettings(**settings), timezone)
         keep(db, TRANSFER_GAPS, gaps)
         return keep(db, TRAVEL_CHAINS, chains).order("rider_id, depart_time").to_arrow_table().to_pylist()
 

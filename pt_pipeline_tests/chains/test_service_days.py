@@ -1,34 +1,8 @@
-from datetime import date
-
 import pytest
 
-from pt_pipeline.chains.service_days import judge_days
-from pt_pipeline.settings.chains import CalendarSettings
 from pt_pipeline.tables.chains import SERVICE_DAYS
-from pt_pipeline.tables.problems import FAILED_DAYS
-from pt_pipeline_tests.support import MONTH, broken_rules, keep, load
-
-
-def judge(db, delivered="true", riders=200, failed=()):
-    """May 2019, by day of the month. Each rider travels at 08, 13 and 18; fewer do at weekends."""
-    db.execute(f"""
-        create or replace temp view travel_chains as
-        select
-            make_date(2019, 5, day) as service_date,
-            service_date + to_hours(hour) as depart_time,
-            case when rider % 100 = 1 then 'ferry' when rider % 5 = 0 then 'metro' else 'bus' end as modes
-        from range(1, 32) as days (day), range({riders}) as riders (rider),
-            unnest([8, 13, 18]) as hours (hour)
-        where rider < {riders} * case isodow(service_date) when 6 then 0.6 when 7 then 0.3 else 1 end
-            and ({delivered})
-    """)
-    load(db, FAILED_DAYS, [{"service_date": date(2019, 5, day), "table_name": "raw_afc"} for day in failed])
-    days = keep(db, SERVICE_DAYS, judge_days(db, MONTH, None, CalendarSettings()))
-    return {day["service_date"].day: day for day in days.to_arrow_table().to_pylist()}
-
-
-def faults(days):
-    return {n: day["fault"] or day["status"] for n, day in days.items() if day["status"] != "complete"}
+from pt_pipeline_tests.chains.may import faults, judge
+from pt_pipeline_tests.support import broken_rules
 
 
 def test_quiet_weekends_are_complete(db):

@@ -5,10 +5,16 @@ from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.orchestration.step import step
+from pt_pipeline.orchestration.step import previous_month, step
 from pt_pipeline.settings.chains import CalendarSettings, ChainSettings
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
-from pt_pipeline.tables.chains import SERVICE_DAYS, TRANSFER_GAPS, TRANSFER_THRESHOLDS, TRAVEL_CHAINS
+from pt_pipeline.tables.chains import (
+    DAY_VOLUMES,
+    SERVICE_DAYS,
+    TRANSFER_GAPS,
+    TRANSFER_THRESHOLDS,
+    TRAVEL_CHAINS,
+)
 from pt_pipeline.tables.problems import FAILED_DAYS
 from pt_pipeline.tables.raw import STOPS
 
@@ -16,12 +22,15 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-@step(TRAVEL_CHAINS, TRANSFER_GAPS, reads=[CALIBRATED_STAGES, STOPS])
-def travel_chains(db: DuckDBPyConnection, chains: ChainSettings) -> tuple[DuckDBPyRelation, ...]:
+@step(TRAVEL_CHAINS, TRANSFER_GAPS, DAY_VOLUMES, reads=[CALIBRATED_STAGES, STOPS])
+def travel_chains(
+    db: DuckDBPyConnection, day: date, timezone: str, chains: ChainSettings
+) -> tuple[DuckDBPyRelation, ...]:
     """Journeys: a rider's consecutive rides, joined across transfers."""
     from pt_pipeline.chains.linking import link_stages
+    from pt_pipeline.chains.volumes import count_rides
 
-    return link_stages(db, chains)
+    return *link_stages(db, chains, timezone), count_rides(db, day)
 
 
 @step(TRANSFER_THRESHOLDS, reads=[TRANSFER_GAPS])
@@ -32,7 +41,7 @@ def transfer_thresholds(db: DuckDBPyConnection, chains: ChainSettings) -> "DataF
     return describe_gaps(db, chains)
 
 
-@step(SERVICE_DAYS, reads=[TRAVEL_CHAINS, FAILED_DAYS])
+@step(SERVICE_DAYS, reads=[TRAVEL_CHAINS, DAY_VOLUMES, previous_month(DAY_VOLUMES), FAILED_DAYS])
 def service_days(
     db: DuckDBPyConnection, month: date, country: str | None, calendar: CalendarSettings
 ) -> "DataFrame":

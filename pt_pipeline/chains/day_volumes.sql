@@ -1,0 +1,21 @@
+-- A day's rides by route and hour, which is all that judging the day needs.
+with rides as (
+    select
+        mode,
+        route_id,
+        date_diff('hour', getvariable('day')::timestamp, tap_time) as hour,
+        is_gated(mode) and (board_time is not null or board_stop is not null) as has_entry,
+        is_gated(mode) and (alight_time is not null or alight_stop is not null) as has_exit
+    from calibrated_stages
+)
+
+select
+    mode,
+    route_id,
+    hour,
+    count(*) as rides,
+    count(*) filter (has_entry) as entries,
+    count(*) filter (has_exit) as exits,
+    count(*) filter (has_entry and has_exit) as paired
+from rides
+group by mode, route_id, hour
