@@ -14,7 +14,7 @@ import psutil
 
 from pt_pipeline import Project
 from pt_pipeline.database import literal
-from pt_pipeline.orchestration.pipeline import RECEIVING, STEPS
+from pt_pipeline.orchestration.plan.pipeline import RECEIVING, STEPS
 from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS
 
 COMMAND = [sys.executable, "-m", "pt_pipeline"]
@@ -75,9 +75,9 @@ def time_tick(root: Path) -> float:
     """Seconds for one evaluation of the sensor, in a process that has loaded the definitions."""
     import dagster as dg
 
-    from pt_pipeline.orchestration.definitions import definitions_of
+    from pt_pipeline.orchestration.defs import build_definitions
 
-    definitions = definitions_of(root)
+    definitions = build_definitions(root)
     with dg.DagsterInstance.from_config(str(root / ".dagster")) as instance:
         context = dg.build_sensor_context(instance=instance, definitions=definitions)
         began = time.perf_counter()

@@ -29,7 +29,7 @@ from pt_pipeline.orchestration.assets.graph import travel_graphs
 from pt_pipeline.orchestration.assets.model import model_study, model_training
 from pt_pipeline.orchestration.assets.results import commuter_counts, feature_drift, rider_segments
 from pt_pipeline.orchestration.assets.survey import survey_matches
-from pt_pipeline.orchestration.step import Step
+from pt_pipeline.orchestration.plan.step import Step
 from pt_pipeline.settings import Settings
 from pt_pipeline.settings.model import ModelSettings
 from pt_pipeline.simulation import Scenario, Simulation

@@ -80,7 +80,7 @@ def _meaning(field: FieldInfo) -> str:
 
 def _table(table: Table) -> Iterator[str]:
     key = f" Key: {', '.join(f'`{name}`' for name in table.key)}." if table.key else ""
-    yield f"### {table.name}\n\nA row is {table.row}. {PERIODS[table.period]}{key}"
+    yield f"### {table.name}\n\n{table.about} A row is {table.row}. {PERIODS[table.period]}{key}"
     yield _grid(["Column", "Type", "Meaning"], [_column(column) for column in table.columns])
     if table.rules:
         yield "\n".join(

@@ -1,6 +1,31 @@
-"""The Dagster code location, for the project in `PT_PIPELINE_PROJECT` or else the default one."""
+"""The Dagster code location, for the project in `PT_PIPELINE_PROJECT` or else the default one.
 
+`build_definitions` gives any project's definitions, for a deployment of your own.
+"""
+
+import functools
+
+import dagster as dg
+
+from pt_pipeline.errors import DataError, UsageError
 from pt_pipeline.folders import default_project
-from pt_pipeline.orchestration.definitions import definitions_of
+from pt_pipeline.orchestration.defs import build_definitions, own_definitions
+from pt_pipeline.project import Project
 
-defs = definitions_of(default_project())
+__all__ = ["build_definitions", "defs"]
+defs: dg.Definitions
+
+
+@functools.cache
+def __getattr__(name: str) -> dg.Definitions:
+    # Made on first use, so that importing `build_definitions` needs no default project.
+    if name != "defs":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    try:
+        return own_definitions(Project(default_project()))
+    except (UsageError, DataError) as error:
+        raise error.with_traceback(None) from None
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -12,6 +12,7 @@ from pt_pipeline.disk import unless_read_only
 from pt_pipeline.errors import UsageError
 from pt_pipeline.ingest.archive.key import project_key
 from pt_pipeline.periods import last_day_of, month_of
+from pt_pipeline.quality.suites import suite_files
 from pt_pipeline.settings import load_settings
 from pt_pipeline.store.partitions import Store
 from pt_pipeline.store.views import select_overlapping, select_partitions
@@ -27,6 +28,7 @@ class Project:
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(root).expanduser().resolve()
         self.settings = load_settings(self.root)
+        self.suites = suite_files(self.root)
         self.store = Store(self.root)
         with unless_read_only():
             self.store.create()

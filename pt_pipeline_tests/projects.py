@@ -8,10 +8,10 @@ from datetime import date, timedelta
 from pt_pipeline import Project
 from pt_pipeline.errors import DataError
 from pt_pipeline.folders import create_project
-from pt_pipeline.orchestration.building import build
-from pt_pipeline.orchestration.inputs import Task
-from pt_pipeline.orchestration.pipeline import STEPS
-from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline.orchestration.build.building import build
+from pt_pipeline.orchestration.plan.pipeline import STEPS
+from pt_pipeline.orchestration.plan.planner import Planner
+from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.tables.catalogue import TABLES
 
 SETTINGS = 'timezone = "Asia/Shanghai"\nstart_date = 2019-05-01\nend_date = 2019-06-30\n'
@@ -49,7 +49,7 @@ def days_from(first, count):
 
 
 def update(root, **planning):
-    """Build what is stale, without Dagster, and return the names of the tasks that ran."""
+    """Build what is stale, without Dagster, and return the names of the tasks that were built or tried."""
     project, ran = Project(root), []
     steps = {step.name: step for step in STEPS}
     while wave := next(Planner(project, **planning).stale_waves(), None):
@@ -57,7 +57,8 @@ def update(root, **planning):
             for name in batch.steps:
                 ran.append(Task(steps[name], batch.partition))
                 try:
-                    build(project, ran[-1])
+                    if not build(project, ran[-1]):
+                        ran.pop()
                 except DataError:
                     break
     return [task.name for task in ran]

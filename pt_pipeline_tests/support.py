@@ -32,4 +32,4 @@ def keep(db, table, result, partition=None):
 
 def broken_rules(db, table):
     """The names of the rules that the table's rows fail."""
-    return {finding.rule for finding in inspect_table(db, table).findings if not finding.passed}
+    return {finding.rule for finding in inspect_table(db, table).findings}

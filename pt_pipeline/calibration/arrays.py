@@ -6,12 +6,11 @@ Ids are integer codes, positions are metres on a local plane, and times are seco
 import math
 from typing import Any
 
-import numba
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
+from pt_pipeline.kernels import kernel
 
 Record = Any
 """One element of a structured array."""

@@ -8,9 +8,10 @@ import math
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import NONE, Record, kernel, layout
+from pt_pipeline.calibration.arrays import NONE, Record, layout
 from pt_pipeline.calibration.network import serves
 from pt_pipeline.calibration.resets import NEARBY_TAPS, chance_after_reset, spell_starts
+from pt_pipeline.kernels import kernel
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.tables.calibration import VERDICTS
 

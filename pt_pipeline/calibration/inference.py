@@ -8,9 +8,10 @@ import math
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import KERB_M, NONE, TOP_SPEED_M_S, Record, kernel, layout, metres
+from pt_pipeline.calibration.arrays import KERB_M, NONE, TOP_SPEED_M_S, Record, layout, metres
 from pt_pipeline.calibration.network import Network, serves
 from pt_pipeline.calibration.rides import FORWARDS, INFERRED, MISSING
+from pt_pipeline.kernels import kernel
 
 SEARCH = layout(
     goal="i4",  # the stop to get to, or as near to as may be

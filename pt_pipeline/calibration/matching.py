@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import KERB_M, NONE, Record, kernel, metres, seconds_from
+from pt_pipeline.calibration.arrays import KERB_M, NONE, Record, metres, seconds_from
 from pt_pipeline.calibration.clocks import CORRECTED, DOUBTFUL, RIGHT
 from pt_pipeline.calibration.fleet import Fleet
 from pt_pipeline.calibration.grid import Grid, items_near
 from pt_pipeline.calibration.network import Network, has_order, is_on_route, serves
 from pt_pipeline.calibration.rides import FORWARDS, GPS, MISSING, RECORDED
 from pt_pipeline.calibration.trips import WAITING_M
+from pt_pipeline.kernels import kernel
 
 EAGER_S = 30.0
 """Riders tap on after the doors close and off before they open, but hardly ever the other way round."""

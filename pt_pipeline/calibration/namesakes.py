@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import NONE, TOP_SPEED_M_S, Record, kernel, layout, metres
+from pt_pipeline.calibration.arrays import NONE, TOP_SPEED_M_S, Record, layout, metres
+from pt_pipeline.kernels import kernel
 
 TRACK = layout(
     time="f4",  # this and the position are its latest fix's

@@ -7,8 +7,9 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.calibration import SQL
-from pt_pipeline.calibration.arrays import CALL, NONE, Record, fetch, group_starts, kernel, layout
+from pt_pipeline.calibration.arrays import CALL, NONE, Record, fetch, group_starts, layout
 from pt_pipeline.database import run_sql
+from pt_pipeline.kernels import kernel
 
 STOP = layout(x="f4", y="f4", parent="i4")
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import CALL, NONE, in_time_order, kernel
+from pt_pipeline.calibration.arrays import CALL, NONE, in_time_order
 from pt_pipeline.calibration.attribution import Unit, attribute_taps
 from pt_pipeline.calibration.clocks import read_clocks
 from pt_pipeline.calibration.fixes import clean_fixes, cruising_speed
@@ -16,6 +16,7 @@ from pt_pipeline.calibration.offsets import NO_OFFSET, Offset, OffsetFinder, hal
 from pt_pipeline.calibration.positions import visits_by_position
 from pt_pipeline.calibration.tracking import borrow_routes, follow
 from pt_pipeline.calibration.trips import time_trips
+from pt_pipeline.kernels import kernel
 from pt_pipeline.settings.calibration import CalibrationSettings
 
 NO_VISITS = np.empty(0, CALL)

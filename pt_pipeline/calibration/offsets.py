@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pt_pipeline.calibration import datums
-from pt_pipeline.calibration.arrays import NONE, kernel, metres
+from pt_pipeline.calibration.arrays import NONE, metres
 from pt_pipeline.calibration.grid import Grid, items_near
 from pt_pipeline.calibration.network import Network, has_order, is_on_route
+from pt_pipeline.kernels import kernel
 
 METRES_PER_DEGREE = 111_195
 MAX_OFFSET_M, CELL_M = 2500.0, 20.0

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import CALL, KERB_M, NONE, TOP_SPEED_M_S, kernel, metres
+from pt_pipeline.calibration.arrays import CALL, KERB_M, NONE, TOP_SPEED_M_S, metres
 from pt_pipeline.calibration.grid import Grid, index_segments, items_near
 from pt_pipeline.calibration.network import STOP
+from pt_pipeline.kernels import kernel
 
 SAMPLE_S = 3.0
 

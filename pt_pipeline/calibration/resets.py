@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import kernel
+from pt_pipeline.kernels import kernel
 
 RESETS_PER_DAY = 0.1
 """How many resets are expected of a reader before its taps are seen."""

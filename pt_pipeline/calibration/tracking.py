@@ -10,9 +10,10 @@ import math
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import NONE, TOP_SPEED_M_S, Record, kernel, layout, metres
+from pt_pipeline.calibration.arrays import NONE, TOP_SPEED_M_S, Record, layout, metres
 from pt_pipeline.calibration.grid import Grid, index_segments, items_near
 from pt_pipeline.calibration.network import has_order
+from pt_pipeline.kernels import kernel
 
 PLACING = layout(
     score="f8",

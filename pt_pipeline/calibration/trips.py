@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import CALL, Record, kernel, layout, metres, seconds_from
+from pt_pipeline.calibration.arrays import CALL, Record, layout, metres, seconds_from
 from pt_pipeline.calibration.tracking import MAX_SILENCE_S
+from pt_pipeline.kernels import kernel
 
 MARK = layout(time="f8", along="f8")
 """How far along its pattern a vehicle was at a time."""

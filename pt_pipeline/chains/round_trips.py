@@ -1,11 +1,11 @@
 """Splitting a chain that comes back to where it began: an errand is two journeys, not one to nowhere."""
 
 import numpy as np
-from numba import njit
 
 from pt_pipeline.chains.arrays import Flags, Floats, Ints
 from pt_pipeline.chains.stops import metres
 from pt_pipeline.chains.transfers import Rides
+from pt_pipeline.kernels import kernel
 
 
 def turning_points(rides: Rides, begins_chain: Flags, radius_m: float) -> Flags:
@@ -20,7 +20,7 @@ def turning_points(rides: Rides, begins_chain: Flags, radius_m: float) -> Flags:
     return turns
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _mark_turns(
     turns: Flags,
     begins: Flags,

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
-from numba import njit
 
 from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Ints, floats, pick
+from pt_pipeline.kernels import inlined, kernel
 from pt_pipeline.tables.schema import Table
 
 EARTH_RADIUS_M = 6_371_000
@@ -66,7 +66,7 @@ class Stops:
         return np.where(a == b, np.nan, degrees + 360 * (degrees < 0))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def distance(points: Floats, a: int, b: int) -> float:
     squares = 0.0
     for axis in range(points.shape[1]):
@@ -74,7 +74,7 @@ def distance(points: Floats, a: int, b: int) -> float:
     return np.sqrt(squares)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def metres(station: Ints, points: Floats, a: int, b: int) -> float:
     """From stop to stop. Zero within a station, with or without coordinates."""
     if a == UNKNOWN or b == UNKNOWN:
@@ -82,7 +82,7 @@ def metres(station: Ints, points: Floats, a: int, b: int) -> float:
     return 0.0 if station[a] == station[b] else distance(points, a, b)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _all_metres(station: Ints, points: Floats, a: Ints, b: Ints, out: Floats) -> Floats:
     for row in range(len(a)):
         out[row] = metres(station, points, a[row], b[row])

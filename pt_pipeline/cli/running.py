@@ -8,9 +8,10 @@ from pt_pipeline.cli.summary import show_summary
 from pt_pipeline.cli.terminal import progress_bars, say
 from pt_pipeline.errors import UsageError
 from pt_pipeline.integrity import find_damage
-from pt_pipeline.orchestration.pipeline import STEPS
-from pt_pipeline.orchestration.planner import Batch
-from pt_pipeline.orchestration.updating import bring_up_to_date
+from pt_pipeline.orchestration.build.alerts import send_alerts
+from pt_pipeline.orchestration.launch.updating import bring_up_to_date
+from pt_pipeline.orchestration.plan.pipeline import STEPS
+from pt_pipeline.orchestration.plan.planner import Batch
 from pt_pipeline.periods import last_day_of
 from pt_pipeline.project import Project
 from pt_pipeline.store.locks import COMMAND_LOCK, is_locked
@@ -56,4 +57,7 @@ def run_project(root: Path, first: date | None = None, last: date | None = None)
     finally:
         if bars.tasks:
             bars.stop()
-    return show_summary(planner)
+    status = show_summary(planner)
+    if fault := send_alerts(planner):
+        say(fault, "yellow")
+    return status

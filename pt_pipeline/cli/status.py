@@ -10,10 +10,10 @@ from rich.text import Text
 
 from pt_pipeline.cli.problems import show_problems
 from pt_pipeline.cli.terminal import console, say
-from pt_pipeline.orchestration.housekeeping import read_new_files
-from pt_pipeline.orchestration.inputs import Task
-from pt_pipeline.orchestration.pipeline import STEPS
-from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline.orchestration.build.prerequisites import read_new_files
+from pt_pipeline.orchestration.plan.pipeline import STEPS
+from pt_pipeline.orchestration.plan.planner import Planner
+from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.periods import month_of
 from pt_pipeline.project import Project
 from pt_pipeline.tables.schema import Period

@@ -8,9 +8,9 @@ from duckdb import DuckDBPyConnection
 from pt_pipeline.cli.problems import show_problems
 from pt_pipeline.cli.terminal import console, say, short_path
 from pt_pipeline.database import connect
-from pt_pipeline.orchestration.inputs import Task
-from pt_pipeline.orchestration.pipeline import WRITERS
-from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline.orchestration.plan.pipeline import WRITERS
+from pt_pipeline.orchestration.plan.planner import Planner
+from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.store.views import select_partitions
 from pt_pipeline.store.warehouse import WAREHOUSE_FILE
 from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS

@@ -5,10 +5,10 @@ does not grow into one place.
 """
 
 import numpy as np
-from numba import njit
 
 from pt_pipeline.chains.arrays import Floats, Groups, Ints, changes
 from pt_pipeline.chains.stops import distance
+from pt_pipeline.kernels import inlined, kernel
 
 
 def cluster(sets: Ints, points: Floats, cut: float) -> Groups:
@@ -21,7 +21,7 @@ def cluster(sets: Ints, points: Floats, cut: float) -> Groups:
     return leaders[leader]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _link_sets(bounds: Ints, points: Floats, cut: float, leader: Ints, apart: Floats, trail: Ints) -> None:
     """Point each row's `leader` at its cluster's first row. `apart` and `trail` are working space.
 
@@ -59,7 +59,7 @@ def _link_sets(bounds: Ints, points: Floats, cut: float, leader: Ints, apart: Fl
         leader[row] = leader[leader[row]]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _merge(apart: Floats, n: int, kept: int, merged: int) -> None:
     for other in range(n):
         furthest = max(apart[kept * n + other], apart[merged * n + other])

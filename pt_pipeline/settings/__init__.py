@@ -16,7 +16,13 @@ from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.settings.chains import CalendarSettings, ChainSettings
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 from pt_pipeline.settings.model import FlowSettings, ModelSettings, SegmentSettings
-from pt_pipeline.settings.operations import ClusterSettings, PrivacySettings, ResourceSettings, SensorSettings
+from pt_pipeline.settings.operations import (
+    AlertSettings,
+    ClusterSettings,
+    PrivacySettings,
+    ResourceSettings,
+    SensorSettings,
+)
 from pt_pipeline.settings.sources import (
     AfcSource,
     GpsSource,
@@ -62,6 +68,7 @@ class Settings(Section):
     privacy: PrivacySettings = PrivacySettings()
     resources: ResourceSettings = ResourceSettings()
     sensor: SensorSettings = SensorSettings()
+    alerts: AlertSettings = AlertSettings()
     cluster: ClusterSettings | None = None
 
     @field_validator("country")

@@ -41,6 +41,13 @@ class SensorSettings(Section):
     """A file that changed more recently is taken to be still arriving."""
 
 
+class AlertSettings(Section):
+    """Being told when a day, a file or a month fails."""
+
+    webhook_url: str | None = Field(None, pattern="^https?://[^/]")
+    """Gets a POST of `{"text": "…"}` once for each failure, as Slack and Teams take it. Off unless set."""
+
+
 class ClusterSettings(Section):
     """With this block, runs go to Celery workers that share the project's folder."""
 

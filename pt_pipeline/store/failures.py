@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from pt_pipeline.quality import Finding
+from pt_pipeline.quality.findings import Finding
 from pt_pipeline.store.locks import is_locked
 from pt_pipeline.store.partitions import Store
 
@@ -16,13 +16,18 @@ class Failure(BaseModel):
     is_in_the_data: bool = False
     """Whether the same input would fail again, as against a crash or a full disk."""
     blocked: dict[str, list[Finding]] = {}
-    """The blocking rules that failed, by table."""
+    """What the checks found, by table, if they stopped the build."""
     attempts: int = 1
     at: float = Field(default_factory=time.time)
 
 
 def _path(store: Store, name: str) -> Path:
     return store.scratch / "failures" / f"{name}.json"
+
+
+def has_failed(store: Store, name: str) -> bool:
+    """With any inputs. This is quick to ask."""
+    return _path(store, name).exists()
 
 
 def recorded_failure(store: Store, name: str, fingerprint: str) -> Failure | None:

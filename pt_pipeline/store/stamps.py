@@ -4,11 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from pt_pipeline.database import identifier
 from pt_pipeline.disk import checksum, read_record, signature, write_record
-from pt_pipeline.quality import Finding
+from pt_pipeline.quality.findings import Finding
 from pt_pipeline.tables.schema import Table
 
 
@@ -22,25 +22,32 @@ class Span(BaseModel):
 
 class Stamp(BaseModel):
     fingerprint: str
-    """Of the inputs and settings that the partition was built from."""
+    """Of the code, settings and inputs that the partition was built from."""
+    version: str = ""
+    """Of the step's code and settings."""
+    content: str = ""
+    """Of its rows. What reads the partition is rebuilt only if this changes."""
     rows: int = 0
-    warnings: list[Finding] = []
-    spans: list[Span] = []
+    figures: dict[str, int | float | str] = Field(default_factory=dict)
+    findings: list[Finding] = Field(default_factory=list)
+    spans: list[Span] = Field(default_factory=list)
     checksum: str = ""
     signature: str | None = None
     """The file's size and times when it last had that checksum."""
 
 
 def digest_spans(db: DuckDBPyConnection, table: Table) -> list[Span]:
-    if table.span is None:
-        return []
-    first, last = table.span
-    content = ", ".join(identifier(column.name) for column in table.columns if column.name not in table.span)
+    """A table without dates of its own is one span.
+
+    Another DuckDB may hash rows differently, which at worst rebuilds what reads them.
+    """
+    dates = table.span or ("null", "null")
+    content = ", ".join(identifier(column.name) for column in table.columns if column.name not in dates)
     spans = db.sql(f"""
-        select {first}::varchar, {last}::varchar, sum(md5_number_lower(row({content})::varchar))::varchar
+        select {dates[0]}::varchar, {dates[1]}::varchar, sum(hash(hash({content})))::varchar
         from {table.name} group by all order by all
     """)
-    return [Span(first=first, last=last, digest=digest) for first, last, digest in spans.fetchall()]
+    return [Span(first=first, last=last, digest=digest or "") for first, last, digest in spans.fetchall()]
 
 
 def stamp_file(path: Path) -> Path:

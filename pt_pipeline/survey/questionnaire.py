@@ -6,7 +6,6 @@ import numpy as np
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.database import run_sql
-from pt_pipeline.settings.model import ModelSettings
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline.survey.reliability import cronbach_alpha, kaiser_meyer_olkin
 from pt_pipeline.tables.rows import as_rows
@@ -17,14 +16,14 @@ STATISTICS = {"cronbach_alpha": cronbach_alpha, "kmo": kaiser_meyer_olkin}
 
 
 def describe_answers(
-    db: DuckDBPyConnection, model: ModelSettings, privacy: PrivacySettings
+    db: DuckDBPyConnection, scale_items: list[str] | None, privacy: PrivacySettings
 ) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """Alpha and KMO over all questionnaires, and the other answers of matched respondents by class."""
     run_sql(db, HERE / "answers.sql").create_view("answers")
-    if model.scale_items is None:
+    if scale_items is None:
         items = [question for (question,) in run_sql(db, HERE / "scale_items.sql").fetchall()]
     else:
-        items = sorted(set(model.scale_items))
+        items = sorted(set(scale_items))
     ratings = _complete_ratings(db, items)
     quality = [
         {

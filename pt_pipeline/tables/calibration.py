@@ -1,7 +1,17 @@
 """Where vehicles were, and rides with their stops and times restored."""
 
 from pt_pipeline.tables.raw import MODE, ROUTE_ID, TAP_TIME, VEHICLE_ID
-from pt_pipeline.tables.schema import CARD_TYPE, RIDER_ID, SERVICE_DATE, Column, Rule, Table, count, share
+from pt_pipeline.tables.schema import (
+    CARD_TYPE,
+    OUR_FAULT,
+    RIDER_ID,
+    SERVICE_DATE,
+    Column,
+    Rule,
+    Table,
+    count,
+    share,
+)
 
 SOURCES = ("recorded", "gps", "inferred", "missing")
 VERDICTS = ("unverified", "right", "corrected", "doubtful")
@@ -11,6 +21,7 @@ UNIT = Column("unit", "INTEGER", "Which of the vehicles that have this number, f
 
 STOP_VISITS = Table(
     "stop_visits",
+    about="When each vehicle was at each stop.",
     group="calibration",
     period="day",
     row="a vehicle at a stop",
@@ -35,11 +46,16 @@ STOP_VISITS = Table(
         ),
     ],
     rules=[
-        Rule("leaves_after_arriving", "No visit ends before it begins.", "departure_time < arrival_time"),
+        Rule(
+            "leaves_after_arriving",
+            "{visit ends before it begins|visits end before they begin}",
+            OUR_FAULT,
+            "departure_time < arrival_time",
+        ),
         Rule(
             "follows_stop_order",
-            "Visits come from following a route's stop order. Those found by position alone confuse the two "
-            "sides of a street: deliver GTFS or route_stops.csv for these vehicles' routes.",
+            "{visit was|visits were} found by position alone, which confuses the two sides of a street",
+            "Deliver GTFS or route_stops.csv for these routes.",
             "method = 'position'",
             severity="warning",
             tolerance=0.1,
@@ -47,8 +63,9 @@ STOP_VISITS = Table(
         ),
         Rule(
             "one_vehicle_per_number",
-            "No vehicle number is in two places at once. Vehicles that share one are told apart, but a tap "
-            "that fits both gets no stop from GPS: give them numbers of their own.",
+            "{visit is|visits are} by a vehicle whose number is in two places at once",
+            "Such vehicles are told apart, but a tap that fits both gets no stop from GPS. Give them "
+            "numbers of their own.",
             "unit > 1",
             severity="warning",
             example="vehicle_id",
@@ -59,6 +76,7 @@ STOP_VISITS = Table(
 
 READER_CLOCKS = Table(
     "reader_clocks",
+    about="How far off each fare reader's clock was.",
     group="calibration",
     period="day",
     row="the fare reader of a vehicle that has both taps and stop visits, until its clock is reset",
@@ -94,6 +112,7 @@ READER_CLOCKS = Table(
 
 POSITION_OFFSETS = Table(
     "position_offsets",
+    about="Offsets between positions and the stop list.",
     group="calibration",
     period="day",
     row="an offset from the stop list that was found in a source's positions, and removed",
@@ -117,8 +136,9 @@ POSITION_OFFSETS = Table(
     rules=[
         Rule(
             "positions_agree_with_stops",
-            "Positions are in the stop list's coordinate system. An offset was found and removed, so stops "
-            "are restored rightly, but maps and exports keep the stop list's coordinates: check those.",
+            "Positions are not in the stop list's coordinate system",
+            "The offset was removed, so stops are restored rightly. Maps and exports keep the stop list's "
+            "coordinates: check those.",
             "true",
             severity="warning",
             example="format('{} is {} m east and {} m north of the stops', source, east_m, north_m)",
@@ -129,6 +149,7 @@ POSITION_OFFSETS = Table(
 
 CALIBRATED_STAGES = Table(
     "calibrated_stages",
+    about="Rides, with their stops and times restored.",
     group="calibration",
     period="day",
     row="a ride",
@@ -152,10 +173,10 @@ CALIBRATED_STAGES = Table(
     rules=[
         Rule(
             "gps_coverage",
-            "Most rides on a vehicle are matched to its GPS or, on a day without GPS, have a stop. If you "
-            "deliver no GPS, map the fare files' stop columns or add GPS: a ride with no stop has no place. "
-            "If you do, it is missing for part of the day or fleet, or is in another time zone than the "
-            "fares, or is over 2 km from the stops.",
+            "{ride on a vehicle matches|rides on a vehicle match} no GPS or, on a day without GPS, no stop",
+            "If you deliver no GPS, map the fare files' stop columns or add GPS. If you do, it is missing "
+            "for part of the day or fleet, or is in another time zone than the fares, or is over 2 km from "
+            "the stops.",
             "if(exists (from raw_gps), not has_gps, board_source = 'missing' and alight_source = 'missing')",
             severity="warning",
             among="vehicle_id is not null and not is_gated(mode) "
@@ -175,6 +196,7 @@ CALIBRATED_STAGES = Table(
 
 CALIBRATION_AUDIT = Table(
     "calibration_audit",
+    about="How well hidden stops were restored.",
     group="calibration",
     period="day",
     row="a test in which recorded stops were hidden and then restored",
@@ -208,7 +230,8 @@ def _id_rules(kind: str, other: str, cost: str) -> list[Rule]:
     return [
         Rule(
             f"{kind}s_known",
-            f"Every {kind} is in {other}. {cost}",
+            f"{{{kind} id is|{kind} ids are}} not in {other}",
+            cost,
             "not is_matched",
             severity="warning",
             among=f"kind = '{kind}'",
@@ -216,8 +239,9 @@ def _id_rules(kind: str, other: str, cost: str) -> list[Rule]:
         ),
         Rule(
             f"{kind}_ids_agree",
-            f"The fares and {other} must share their {kind} ids. Map the columns in pipeline.toml so that "
-            "both spell them alike, or forget the file that does not belong.",
+            f"{{{kind} id of the fares is|{kind} ids of the fares are}} not in {other}",
+            "Map the columns in pipeline.toml so that both spell them alike, or forget the file that does "
+            "not belong.",
             "not is_matched",
             among=f"kind = '{kind}' and must_match",
             tolerance=0.95,
@@ -228,6 +252,7 @@ def _id_rules(kind: str, other: str, cost: str) -> list[Rule]:
 
 ID_MATCHES = Table(
     "id_matches",
+    about="Ids that one source has and another lacks.",
     group="calibration",
     period="day",
     row="a stop, route or vehicle id that another delivered source should also have",
@@ -248,9 +273,9 @@ ID_MATCHES = Table(
         ),
     ],
     rules=[
-        *_id_rules("stop", "the stop list", "One that is not has no position."),
-        *_id_rules("route", "the network", "One that is not has no stop order to restore stops by."),
-        *_id_rules("vehicle", "the GPS", "One that is not keeps only its recorded stops."),
+        *_id_rules("stop", "the stop list", "Such a stop has no position: add it to the stop list."),
+        *_id_rules("route", "the network", "Such a route has no stop order: add it to the network."),
+        *_id_rules("vehicle", "the GPS", "Such a vehicle keeps only its recorded stops: deliver its GPS."),
     ],
     figures={
         "Unmatched ids": "count(*) filter (not is_matched)",

@@ -1,7 +1,17 @@
 """Journeys, the gaps between their rides, and the days that they can be counted on."""
 
 from pt_pipeline.tables.raw import MODE, ROUTE_ID
-from pt_pipeline.tables.schema import CARD_TYPE, MONTH, RIDER_ID, SERVICE_DATE, Column, Rule, Table, count
+from pt_pipeline.tables.schema import (
+    CARD_TYPE,
+    MONTH,
+    OUR_FAULT,
+    RIDER_ID,
+    SERVICE_DATE,
+    Column,
+    Rule,
+    Table,
+    count,
+)
 
 START_REASONS = ("first_ride", "not_travel", "long_gap", "gate_to_gate", "same_route", "long_walk", "return")
 # Both are in the order that two yes-or-no questions give, one about each ride.
@@ -13,6 +23,7 @@ COMPLETE_WORKING_DAYS = "count(*) filter (status = 'complete' and is_working_day
 
 TRAVEL_CHAINS = Table(
     "travel_chains",
+    about="Journeys: rides joined across transfers.",
     group="chains",
     period="day",
     row="a journey of one or more rides",
@@ -48,7 +59,8 @@ TRAVEL_CHAINS = Table(
     rules=[
         Rule(
             "stages_add_up",
-            "The chains hold as many rides as calibrated_stages.",
+            "The chains do not hold as many rides as calibrated_stages",
+            OUR_FAULT,
             "(select sum(stages) from travel_chains) <> (select count(*) from calibrated_stages)",
         )
     ],
@@ -83,6 +95,7 @@ GAP_COUNTS = [
 
 TRANSFER_GAPS = Table(
     "transfer_gaps",
+    about="The waits between consecutive rides.",
     group="chains",
     period="day",
     row="the gaps of one kind and length between consecutive rides",
@@ -97,6 +110,7 @@ TRANSFER_GAPS = Table(
 
 TRANSFER_THRESHOLDS = Table(
     "transfer_thresholds",
+    about="The month's waits, beside the thresholds in use.",
     group="chains",
     period="month",
     row="a kind of transfer: its gaps as observed, beside the threshold in use",
@@ -117,6 +131,7 @@ TRANSFER_THRESHOLDS = Table(
 
 DAY_VOLUMES = Table(
     "day_volumes",
+    about="Rides by route and hour.",
     group="chains",
     period="day",
     row="a route's rides in one hour, by which the day is judged",
@@ -134,12 +149,13 @@ DAY_VOLUMES = Table(
 )
 
 
-def _day_warning(name: str, description: str, broken_by: str) -> Rule:
-    return Rule(name, description, broken_by, severity="warning", example="service_date")
+def _day_warning(name: str, problem: str, cure: str, broken_by: str) -> Rule:
+    return Rule(name, problem, cure, broken_by, severity="warning", example="strftime(service_date, '%d %b')")
 
 
 SERVICE_DAYS = Table(
     "service_days",
+    about="Which days are working days, and which are complete.",
     group="chains",
     period="month",
     row="a day of the month, and whether its data is complete",
@@ -166,47 +182,50 @@ SERVICE_DAYS = Table(
     rules=[
         _day_warning(
             "days_full_sized",
-            "No day is far smaller than like days. One that is does not count: deliver the rest of it or, "
-            "if it was a day off, set country or calendar.extra_holidays.",
+            "{day is|days are} far smaller than like days, and left out",
+            "Deliver the rest of the rides or, for a day off, set country or calendar.extra_holidays.",
             "fault in ('stray_rows', 'day_short')",
         ),
         _day_warning(
             "modes_all_there",
-            "No mode has vanished or shrunk. A day on which one has does not count: deliver its file.",
+            "{day is|days are} left out because a mode has vanished or shrunk",
+            "Deliver that mode's file.",
             "fault = 'mode_short'",
         ),
         _day_warning(
             "hours_all_there",
-            "No day lacks hours that are usually busy. One that does was probably exported in part, and does "
-            "not count: deliver the rest of it.",
+            "{day is|days are} left out for lack of hours that are usually busy",
+            "The export was probably cut short: deliver the rest of it.",
             "fault = 'hours_short'",
         ),
         _day_warning(
             "taps_pair_up",
-            "Most entries at a gate have their exit. A day on which they do not is a fragment or a sample of "
-            "taps, and does not count: deliver the rest of it.",
+            "{day is|days are} left out because most entries at a gate have no exit",
+            "The taps are a fragment or a sample: deliver the rest of them.",
             "fault = 'taps_unpaired'",
         ),
         Rule(
             "steps_are_ruled_on",
-            "Ridership takes no lasting step. If the service truly changed, add the date to "
-            "calendar.service_changes. If rides were lost, deliver them or add the days to "
-            "calendar.partial_days.",
+            "Ridership takes a lasting step",
+            "If the service truly changed, add the date to calendar.service_changes. If rides were lost, "
+            "deliver them or add the days to calendar.partial_days.",
             "step is not null",
             severity="warning",
             example="step",
         ),
         Rule(
             "region_is_known",
-            "No day is a holiday in only some of the country's regions. Name yours in country, as in "
-            "`GB-ENG`, or add the day to calendar.extra_holidays or calendar.extra_working_days.",
+            "{day is a holiday|days are holidays} in only some of the country's regions",
+            "Name yours in country, as in `GB-ENG`, or add the day to calendar.extra_holidays or "
+            "calendar.extra_working_days.",
             "regional_holiday is not null and chains > 0",
             severity="warning",
             example="service_date || ' (' || regional_holiday || ')'",
         ),
         _day_warning(
             "days_unbroken",
-            "No day is missing between the month's first and last days with rides. Deliver its file.",
+            "{day is|days are} missing between the month's first and last days with rides",
+            "Deliver the missing files.",
             """status = 'missing'
             and isodow(service_date) in (select isodow(service_date) from service_days where chains > 0)
             and service_date > (select min(service_date) from service_days where chains > 0)
@@ -214,7 +233,8 @@ SERVICE_DAYS = Table(
         ),
         _day_warning(
             "days_unblocked",
-            "Every day's latest build succeeded. `pt-pipeline status` says why one did not.",
+            "{day|days} failed to build",
+            "`pt-pipeline status` says why.",
             "is_blocked",
         ),
     ],

@@ -4,6 +4,7 @@ from pt_pipeline.tables.schema import Column, Rule, Table
 
 INPUT_FRESHNESS = Table(
     "input_freshness",
+    about="Whether fare records are still arriving.",
     group="raw",
     period="whole",
     row="the project",
@@ -14,7 +15,8 @@ INPUT_FRESHNESS = Table(
     rules=[
         Rule(
             "input_is_fresh",
-            "The newest fares are at most 3 days old. If no more will come, set end_date in pipeline.toml.",
+            "The newest fares are over 3 days old",
+            "If no more will come, set end_date in pipeline.toml.",
             "expected_day - newest_day > 3",
             severity="warning",
             example="newest_day",

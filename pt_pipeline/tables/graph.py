@@ -32,6 +32,7 @@ EXTENDED_FEATURES = (
 # The layers declare no key: their rows are groups, so unique, and checking that is slow at scale.
 GRAPH_PLACES = Table(
     "graph_places",
+    about="Each rider's places.",
     group="graph",
     period="month",
     row="a node of layer 1: a cluster of the stops where a rider's chains begin and end",
@@ -61,6 +62,7 @@ DEPARTURE = [
 
 GRAPH_DEPARTURES = Table(
     "graph_departures",
+    about="When each rider leaves one place for another.",
     group="graph",
     period="month",
     row="a node of layer 2: a departure slot on a directed pair of a rider's places",
@@ -74,6 +76,7 @@ GRAPH_DEPARTURES = Table(
 
 GRAPH_PATHS = Table(
     "graph_paths",
+    about="The paths that each rider takes.",
     group="graph",
     period="month",
     row="a node of layer 3: a path taken on a pair of places in a departure slot",
@@ -93,6 +96,7 @@ ROUTINE_DAYS = Column(
 
 INDICATORS = Table(
     "indicators",
+    about="Each rider's month in numbers.",
     group="indicators",
     period="month",
     row="a rider",
@@ -187,15 +191,16 @@ INDICATORS = Table(
     rules=[
         Rule(
             "cards_personal",
-            "No card has more chains than graph.max_chains_per_card. One that has is flagged and not "
-            "classified: it is probably a test card, or a number shared by cash fares or paper tickets.",
+            "{card has|cards have} more chains than graph.max_chains_per_card, and no verdict",
+            "Such a number is probably a test card, or shared by cash fares. If it is one person's, raise "
+            "that limit.",
             "is_flagged",
             severity="warning",
         ),
         Rule(
             "riders_placed",
-            "Most riders have a place. Those without cannot be classified: map the stop columns of the fare "
-            "files, or deliver GPS and the network.",
+            "{rider has|riders have} no place, and so no verdict",
+            "Map the stop columns of the fare files, or deliver GPS and the network.",
             "odcn = 0",
             severity="warning",
             among="chains > 0",

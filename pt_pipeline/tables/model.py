@@ -28,6 +28,7 @@ CONFUSION = [
 
 COMMUTER_MODEL = Table(
     "commuter_model",
+    about="The classifier in use, and its scores.",
     group="model",
     period="whole",
     row="the classifier in use (there is one): networks as plain numbers, or the reason for the rule",
@@ -53,18 +54,24 @@ COMMUTER_MODEL = Table(
     rules=[
         Rule(
             "better_than_chance",
-            "The trained model beats chance on unseen respondents. If not, the rule classifies: check that "
-            "the survey's answers and card numbers line up, or survey more riders.",
+            "The trained model does not beat chance on unseen respondents, so the rule classifies",
+            "Check that the survey's answers and card numbers line up, or survey more riders.",
             "kappa_low <= 0",
             severity="warning",
             example="printf('kappa %.2f, from %.2f to %.2f', kappa, kappa_low, kappa_high)",
         )
     ],
-    figures={"Method": "max(method)", "Why": "max(note)", "Kappa": "round(max(kappa), 3)"},
+    figures={
+        "Method": "max(method)",
+        "Why": "max(note)",
+        "Respondents": "max(respondents)",
+        **{score.name: f"round(max({score.name}), 3)" for score in SCORES},
+    },
 )
 
 MODEL_SCORES = Table(
     "model_scores",
+    about="The classifier beside its rivals.",
     group="model",
     period="whole",
     row="a model's cross-validated score on one set of features",
@@ -92,6 +99,7 @@ MODEL_SCORES = Table(
 
 MODEL_PREDICTIONS = Table(
     "model_predictions",
+    about="Each respondent's cross-validated verdict.",
     group="model",
     period="whole",
     row="a respondent, as judged by ensembles that were trained without them",
@@ -109,6 +117,7 @@ MODEL_PREDICTIONS = Table(
 
 MODEL_CALIBRATION = Table(
     "model_calibration",
+    about="Whether predicted probabilities come true.",
     group="model",
     period="whole",
     row="a band of predicted probability, and how many of its respondents do commute",
@@ -125,6 +134,7 @@ MODEL_CALIBRATION = Table(
 
 MODEL_HOLDOUT = Table(
     "model_holdout",
+    about="The paper's own test, repeated.",
     group="model",
     period="whole",
     row="the paper's network on one split in the paper's proportion, 145 to 44: its confusion matrix",
@@ -135,6 +145,7 @@ MODEL_HOLDOUT = Table(
 
 MODEL_TRIALS = Table(
     "model_trials",
+    about="The paper's experiments, repeated.",
     group="model",
     period="whole",
     row="one variation of the paper's network, averaged over repeated 145-to-44 splits",

@@ -3,6 +3,7 @@
 from pt_pipeline.tables.schema import (
     CARD_TYPE,
     MODES,
+    OUR_FAULT,
     RIDER_ID,
     SERVICE_DATE,
     Column,
@@ -32,6 +33,7 @@ _FILE_AND_NUMBER = "source || '/' || file || ' (delivery ' || delivery || ')'"
 
 DELIVERIES = Table(
     "deliveries",
+    about="Every file that has landed, and whether it could be read.",
     group="raw",
     period="whole",
     row="a file as it was delivered",
@@ -52,31 +54,33 @@ DELIVERIES = Table(
     rules=[
         Rule(
             "files_are_readable",
-            "Every landed file can be used. `pt-pipeline inspect FILE` shows why one cannot.",
+            "{landed file|landed files} could not be used",
+            "`pt-pipeline inspect FILE` shows how a file is read.",
             "error is not null and is_landed",
             severity="warning",
-            example="source || '/' || file",
+            example="error",
         ),
         Rule(
             "failed_files_were_sent_again",
-            "No file that failed was overwritten or removed with its rows unread. Land a mended copy, or "
-            "give the delivery's number to `pt-pipeline forget`.",
+            "{file that failed was|files that failed were} overwritten or removed unread",
+            "Land a mended copy, or give the delivery's number to `pt-pipeline forget`.",
             "error is not null and not is_landed",
             severity="warning",
             example=_FILE_AND_NUMBER,
         ),
         Rule(
             "read_with_present_settings",
-            "Deliveries were read with today's blocks and time zone. One whose file has gone keeps its old "
-            "reading: if that was wrong, land the file again, or give its number to `pt-pipeline forget`.",
+            "{file that has gone was|files that have gone were} read with another block or time zone",
+            "If that reading was wrong, land the file or a fresh export, or give its number to `pt-pipeline "
+            "forget`.",
             "has_old_settings",
             severity="warning",
             example=_FILE_AND_NUMBER,
         ),
         Rule(
             "cards_are_in_their_column",
-            "No fare file has card numbers in its other columns. Those cells are left empty: check the "
-            "[[afc]] block of pipeline.toml, and the file for shifted rows.",
+            "{fare file has|fare files have} card numbers in other columns, where they were removed",
+            "Check the [[afc]] block of pipeline.toml, and the file for shifted rows.",
             "source = 'afc' and cards_removed > 0",
             severity="warning",
             example=_FILE_AND_NUMBER,
@@ -87,6 +91,7 @@ DELIVERIES = Table(
 
 RAW_AFC = Table(
     "raw_afc",
+    about="The day's fare records, with taps paired into rides.",
     group="raw",
     period="day",
     row="a fare record, typed and pseudonymised",
@@ -111,11 +116,16 @@ RAW_AFC = Table(
         ),
     ],
     rules=[
-        Rule("has_a_time", "Every record has a time.", "board_time is null and alight_time is null"),
+        Rule(
+            "has_a_time",
+            "{record has|records have} no time",
+            OUR_FAULT,
+            "board_time is null and alight_time is null",
+        ),
         Rule(
             "card_types_are_known",
-            "Most records have a card type other than `other`, which is not counted among adults. Give "
-            "card_type a value map in the [[afc]] block of pipeline.toml.",
+            "{record has|records have} the card type `other`, which is not counted among adults",
+            "Give card_type a value map in the [[afc]] block of pipeline.toml.",
             "card_type = 'other'",
             severity="warning",
             tolerance=0.5,
@@ -137,8 +147,12 @@ def _is_near_the_stops(lat: str, lon: str) -> str:
     return f"({' and '.join(bounds)})"
 
 
+LOOKS_SWAPPED = f"(not {_is_near_the_stops('lat', 'lon')} and {_is_near_the_stops('lon', 'lat')})"
+"""Whether a fix would lie among the stops only if its latitude and longitude changed places."""
+
 RAW_GPS = Table(
     "raw_gps",
+    about="The day's vehicle positions.",
     group="raw",
     period="day",
     row="a vehicle fix",
@@ -152,27 +166,30 @@ RAW_GPS = Table(
     rules=[
         Rule(
             "lat_and_lon_not_swapped",
-            "Fixes lie among the stops. These would if latitude and longitude changed places: swap lat and "
-            "lon in the [[gps]] block of pipeline.toml, or in [stops] if the stop list is the wrong one.",
-            f"not {_is_near_the_stops('lat', 'lon')} and {_is_near_the_stops('lon', 'lat')}",
-            tolerance=0.5,
+            "{fix has|fixes have} latitude and longitude swapped",
+            "Swap lat and lon in the [[gps]] block of pipeline.toml, or in [stops] if the stop list is the "
+            "wrong one, or forget the file.",
+            f"exists (from gps_outcomes where swapped_file is not null) and {LOOKS_SWAPPED}",
+            example="select string_agg(distinct swapped_file, ', ' order by swapped_file) from gps_outcomes",
         ),
         Rule(
             "fixes_near_the_stops",
-            "Fixes lie within a degree of the network. Check that both are in WGS 84 degrees, for one city.",
+            "{fix lies|fixes lie} over a degree from the network",
+            "Check that both are in WGS 84 degrees, for one city.",
             f"not {_is_near_the_stops('lat', 'lon')}",
             severity="warning",
             tolerance=0.05,
-            example="vehicle_id",
+            example="'vehicle ' || vehicle_id",
         ),
     ],
     figures={"first fix": "min(time)::varchar", "last fix": "max(time)::varchar"},
 )
 
 
-def _daily_outcomes(name: str, record: str) -> Table:
+def _daily_outcomes(name: str, record: str, *more: Column) -> Table:
     return Table(
         name,
+        about=f"What became of each delivery's {record} of the day.",
         group="raw",
         period="day",
         row=f"one delivery's {record} of one day that met one outcome",
@@ -182,16 +199,22 @@ def _daily_outcomes(name: str, record: str) -> Table:
             OUTCOME,
             count("rows", "How many."),
             Column("listed_rows", "BIGINT[]", "Where the first of them are in the file, unless kept."),
+            *more,
         ],
         figures={"rows set aside": "coalesce(sum(rows) filter (outcome <> 'kept'), 0)"},
     )
 
 
 AFC_OUTCOMES = _daily_outcomes("afc_outcomes", "fare records")
-GPS_OUTCOMES = _daily_outcomes("gps_outcomes", "fixes")
+GPS_OUTCOMES = _daily_outcomes(
+    "gps_outcomes",
+    "fixes",
+    Column("swapped_file", "VARCHAR", "The delivery's file, if most of its fixes have lat and lon swapped."),
+)
 
 STOPS = Table(
     "stops",
+    about="The network's stops and stations.",
     group="raw",
     period="whole",
     row="a stop or station, in one edition of the network",
@@ -209,8 +232,9 @@ STOPS = Table(
     rules=[
         Rule(
             "ids_name_one_stop",
-            "No two feeds use one stop id for different places. Such a stop has no position until a stop "
-            "list gives it one.",
+            "{stop has no position, because its id names|stops have no position, because their ids name} "
+            "different places in two feeds",
+            "Land a stop list that gives the position.",
             "is_ambiguous",
             severity="warning",
             example="stop_id",
@@ -225,6 +249,7 @@ STOPS = Table(
 
 ROUTE_STOPS = Table(
     "route_stops",
+    about="The order of each route's stops.",
     group="raw",
     period="whole",
     row="a stop in the order of one of a route's patterns, in one edition of the network",
@@ -243,15 +268,16 @@ ROUTE_STOPS = Table(
     rules=[
         Rule(
             "ids_name_one_route",
-            "No two feeds use one route id. Such a route has the patterns of both, so a ride on one may be "
-            "placed at the other's stops. Change the id in one feed and its fares, or forget an old feed.",
+            "Two feeds use one route id, so a ride on one route may be placed at the other's stops",
+            "Change the id in one feed and its fares, or forget an old feed.",
             "is_ambiguous",
             severity="warning",
             example="route_id",
         ),
         Rule(
             "stops_are_listed",
-            "The stops of routes are in the stop list. Check that both files use the same stop ids.",
+            "{stop of a route is|stops of routes are} not in the stop list",
+            "Check that both files use the same stop ids.",
             "stop_id not in (select stop_id from stops)",
             severity="warning",
             example="stop_id",
@@ -262,6 +288,7 @@ ROUTE_STOPS = Table(
 
 SURVEY = Table(
     "survey",
+    about="The questionnaires, under the riders' ids.",
     group="raw",
     period="whole",
     row="a questionnaire",
@@ -277,6 +304,7 @@ SURVEY = Table(
 
 ROW_LEDGER = Table(
     "row_ledger",
+    about="What became of every delivered row.",
     group="raw",
     period="whole",
     row="the rows of one delivered file that met one outcome",
@@ -293,7 +321,8 @@ ROW_LEDGER = Table(
     rules=[
         Rule(
             "few_rows_unreadable",
-            "No fault costs a file more than 5% of its rows. `rejected_rows` shows them.",
+            "{fault costs|faults each cost} a file over 5% of its rows",
+            "`rejected_rows` shows those rows.",
             "is_unreadable and rows > 0.05 * "
             "(select sum(whole.rows) from row_ledger as whole where whole.delivery = row_ledger.delivery)",
             severity="warning",
@@ -309,6 +338,7 @@ ROW_LEDGER = Table(
 
 REJECTED_ROWS = Table(
     "rejected_rows",
+    about="The rows that were set aside, and why.",
     group="raw",
     period="whole",
     row="a row of a delivered file that was set aside",

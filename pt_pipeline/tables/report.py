@@ -4,6 +4,7 @@ from pt_pipeline.tables.schema import MONTH, Column, Table, count
 
 REPORT = Table(
     "report",
+    about="The month's report, as one HTML file.",
     group="results",
     period="month",
     row="the month's HTML report",

@@ -1,7 +1,7 @@
 """Who commutes, how many they are, where they go, and how that changes."""
 
 from pt_pipeline.tables.model import METHOD
-from pt_pipeline.tables.schema import MONTH, RIDER_ID, Column, Rule, Table, count, position, share
+from pt_pipeline.tables.schema import MONTH, OUR_FAULT, RIDER_ID, Column, Rule, Table, count, position, share
 
 SEGMENTS = ("commuter", "non_commuter", "student", "senior", "staff", "other", "undetermined")
 UNDETERMINED_REASONS = {
@@ -23,6 +23,7 @@ COMMUTER_COUNT = [
 
 RIDER_SEGMENTS = Table(
     "rider_segments",
+    about="Who commutes: every rider's verdict.",
     group="results",
     period="month",
     row="a rider",
@@ -51,6 +52,7 @@ RIDER_SEGMENTS = Table(
 
 COMMUTER_SHARE = Table(
     "commuter_share",
+    about="The commuters' share of adult cards.",
     group="results",
     period="month",
     row="the month's adults",
@@ -64,7 +66,8 @@ COMMUTER_SHARE = Table(
     rules=[
         Rule(
             "share_within_interval",
-            "The share lies within its interval.",
+            "The share lies outside its interval",
+            OUR_FAULT,
             "share < share_low or share > share_high",
         )
     ],
@@ -77,6 +80,7 @@ COMMUTER_SHARE = Table(
 
 COMMUTER_BANDS = Table(
     "commuter_bands",
+    about="The commuters' share, by how often people ride.",
     group="results",
     period="month",
     row="the month's adults who travel about equally often",
@@ -94,6 +98,7 @@ COMMUTER_BANDS = Table(
 
 COMMUTER_FLOWS = Table(
     "commuter_flows",
+    about="Commuters by home and work zone.",
     group="results",
     period="month",
     row="a pair of home and work zones, or the commuters who are in no pair that may be shown",
@@ -122,6 +127,7 @@ COMMUTER_FLOWS = Table(
 
 SEGMENT_MOVEMENT = Table(
     "segment_movement",
+    about="How riders changed segment since last month.",
     group="results",
     period="month",
     row="the riders who went from one segment last month to one this month; none if either month is empty",
@@ -141,6 +147,7 @@ SEGMENT_MOVEMENT = Table(
 
 FEATURE_DRIFT = Table(
     "feature_drift",
+    about="How far riders have moved from those surveyed.",
     group="results",
     period="month",
     row="an input of the model: this month's adults against those of the surveyed months",
@@ -154,8 +161,9 @@ FEATURE_DRIFT = Table(
     rules=[
         Rule(
             "riders_resemble_training",
-            "The month's adults travel like those of the surveyed months. If not, look for a change in the "
-            "data or the city, and trust the model less until there is a new survey.",
+            "{input of the model has|inputs of the model have} drifted since the surveyed months",
+            "Look for a change in the data or the city, and trust the model less until there is a new "
+            "survey.",
             "has_drifted",
             severity="warning",
             example="feature",

@@ -1,5 +1,6 @@
 """The terms in which tables are declared, and the columns that many of them share."""
 
+import re
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
@@ -11,17 +12,24 @@ Severity = Literal["blocking", "warning"]
 MODES = ("bus", "tram", "ferry", "metro", "rail")
 CARD_TYPES = ("adult", "student", "senior", "staff", "other")
 
+KEY_RULE = "key_unique"
+ANY_ROW = "any_row"
+"""A constant column, with which even a key of one column or of empty values is a compound one."""
+OUR_FAULT = "No input should cause this, so please report it."
+_COUNTED, _SOME = re.compile(r"\{(.*)\|(.*)\}"), r"Some \2"
+
 
 @dataclass(frozen=True)
 class Rule:
-    """Something that is true of good rows. DuckDB counts the rows that break it.
+    """Something that good rows do not do.
 
     The SQL is about one row of the table. Its subqueries may read what the table's step reads or writes.
     """
 
     name: str
-    description: str
-    """What should hold and, where the user can act, the likely cause and the cure."""
+    problem: str
+    """What is wrong if it is broken. `{day is|days are}` stands for the count, with words to suit it."""
+    cure: str
     broken_by: str
     _: KW_ONLY
     severity: Severity = "blocking"
@@ -31,6 +39,21 @@ class Rule:
     """The share of those rows that may break it."""
     example: str | None = None
     """What to show of an offending row."""
+    expectation: tuple[str, dict[str, object]] | None = field(default=None, compare=False)
+    """The expectation of Great Expectations that says the same, with its arguments."""
+
+    @property
+    def breach(self) -> str:
+        return f"({self.among}) and ({self.broken_by})"
+
+    @property
+    def description(self) -> str:
+        return f"{_COUNTED.sub(_SOME, self.problem)}. {self.cure}"
+
+    def message(self, violations: int, among: int, places: str) -> str:
+        count = f"{violations:,} of {among:,}" if self.tolerance and among > 1 else f"{violations:,}"
+        problem = _COUNTED.sub(count + (r" \1" if count == "1" else r" \2"), self.problem)
+        return f"{problem}{places and ': '}{places.removesuffix('.')}. {self.cure}"
 
 
 @dataclass(frozen=True)
@@ -57,19 +80,23 @@ class Column:
 
     @property
     def rules(self) -> list[Rule]:
-        name, column = self.name, f'"{self.name}"'
-        rules = []
-        if self.required:
-            rules.append(Rule(f"{name}_present", f"{name} is never empty.", f"{column} is null"))
-        if self.values:
-            allowed = ", ".join(map(literal, self.values))
+        name, allowed, rules = self.name, ", ".join(map(literal, self.values)), []
+
+        def add(limit: str, fault: str, test: str, kind: str, **arguments: object) -> None:
+            problem = f"{{row has|rows have}} {fault}"
+            expectation = (f"expect_column_values_to_{kind}", {"column": name, **arguments})
             rules.append(
-                Rule(f"{name}_known", f"{name} is one of {allowed}.", f"{column} not in ({allowed})")
+                Rule(f"{name}_{limit}", problem, OUR_FAULT, f'"{name}" {test}', expectation=expectation)
             )
+
+        if self.required:
+            add("present", f"no {name}", "is null", "not_be_null")
+        if self.values:
+            add("known", f"an unknown {name}", f"not in ({allowed})", "be_in_set", value_set=self.values)
         if self.low is not None:
-            rules.append(Rule(f"{name}_low", f"{name} is at least {self.low}.", f"{column} < {self.low}"))
+            add("low", f"{name} below {self.low}", f"< {self.low}", "be_between", min_value=self.low)
         if self.high is not None:
-            rules.append(Rule(f"{name}_high", f"{name} is at most {self.high}.", f"{column} > {self.high}"))
+            add("high", f"{name} above {self.high}", f"> {self.high}", "be_between", max_value=self.high)
         return rules
 
 
@@ -79,6 +106,8 @@ class Table:
 
     name: str
     _: KW_ONLY
+    about: str
+    """What it is for, in a line."""
     group: str
     period: Period
     row: str
@@ -112,8 +141,20 @@ class Table:
         return f"select {nulls} where false"
 
     @property
-    def row_rules(self) -> list[Rule]:
-        return [rule for column in self.columns for rule in column.rules] + self.rules
+    def all_rules(self) -> list[Rule]:
+        """Those of its columns, its own, and that of its key."""
+        unique = Rule(
+            KEY_RULE,
+            f"{{row repeats|rows repeat}} another's {', '.join(self.key)}",
+            OUR_FAULT,
+            "false",
+            expectation=("expect_compound_columns_to_be_unique", {"column_list": [*self.key, ANY_ROW]}),
+        )
+        return [
+            *(rule for column in self.columns for rule in column.rules),
+            *self.rules,
+            *[unique] * bool(self.key),
+        ]
 
 
 SERVICE_DATE = Column("service_date", "DATE", "The service day.", required=True)

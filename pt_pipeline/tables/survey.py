@@ -12,6 +12,7 @@ FEATURE_COLUMNS = [
 
 SURVEY_JOIN = Table(
     "survey_join",
+    about="Respondents, joined to their travel.",
     group="survey",
     period="whole",
     row="an adult respondent, with their indicators for the month in which they answered",
@@ -29,6 +30,7 @@ SURVEY_JOIN = Table(
 
 SURVEY_FUNNEL = Table(
     "survey_funnel",
+    about="Where questionnaires were lost in matching.",
     group="survey",
     period="whole",
     row="a stage on the way from questionnaires to matched respondents",
@@ -43,16 +45,18 @@ SURVEY_FUNNEL = Table(
     rules=[
         Rule(
             "answers_agree",
-            "No card has both a yes and a no in one month. Such cards are left out: correct the survey file.",
-            "lost > 0",
+            "Over 5% of the cards are left out for having both a yes and a no in one month",
+            "Correct the survey file.",
+            "lost > 0.05 * (lost + respondents)",
             among="stage = 'consistent'",
             severity="warning",
             example="lost || ' cards'",
         ),
         Rule(
             "cards_are_found",
-            "Most surveyed cards have fare records in the month of their survey_date. If not, check that "
-            "month's files, and that both sources spell card numbers alike, leading zeros included.",
+            "Most surveyed cards have no fare records in the month of their survey_date",
+            "Check that month's files, and that both sources spell card numbers alike, leading zeros "
+            "included.",
             "lost > respondents",
             among="stage = 'card_found'",
             severity="warning",
@@ -64,6 +68,7 @@ SURVEY_FUNNEL = Table(
 
 SURVEY_QUALITY = Table(
     "survey_quality",
+    about="How reliable the survey's scale items are.",
     group="survey",
     period="whole",
     row="a statistic of the survey's scale items",
@@ -77,7 +82,8 @@ SURVEY_QUALITY = Table(
     rules=[
         Rule(
             "items_are_answered",
-            "Some questionnaires have a number for every scale item. If none has, check model.scale_items.",
+            "No questionnaire has a number for every scale item",
+            "Check model.scale_items in pipeline.toml.",
             "respondents = 0",
             severity="warning",
             example="array_to_string(items, ', ')",
@@ -91,6 +97,7 @@ SURVEY_QUALITY = Table(
 
 SURVEY_DEMOGRAPHICS = Table(
     "survey_demographics",
+    about="The answers of commuters and of others.",
     group="survey",
     period="whole",
     row="an answer to a question, among matched respondents",

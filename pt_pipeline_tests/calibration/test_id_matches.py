@@ -13,7 +13,7 @@ def rides(town, count=60, **fields):
 
 
 def blocked(town):
-    return {finding.rule for finding in inspect_table(town.db, ID_MATCHES).failures("blocking")}
+    return {finding.rule for finding in inspect_table(town.db, ID_MATCHES).of("blocking")}
 
 
 def test_unmatched_ids_are_listed_with_counts_and_warn_with_examples(town):
@@ -29,8 +29,12 @@ def test_unmatched_ids_are_listed_with_counts_and_warn_with_examples(town):
         ("afc", "stop", "Z"),
     ]
     assert [row[3] for row in unmatched.fetchall()[1:]] == [3, 3, 3]
-    warnings = inspect_table(town.db, ID_MATCHES).failures("warning")
-    assert [finding.examples for finding in warnings] == [["Z"], ["7x", "99"], ["V9"]]
+    warnings = inspect_table(town.db, ID_MATCHES).of("warning")
+    assert [finding.message.partition(".")[0] for finding in warnings] == [
+        "1 stop id is not in the stop list: Z",
+        "2 route ids are not in the network: 7x, 99",
+        "1 vehicle id is not in the GPS: V9",
+    ]
     assert blocked(town) == set()
 
 

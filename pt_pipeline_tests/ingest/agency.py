@@ -105,7 +105,7 @@ class Agency:
     def run(self, step, deliveries, day=None):
         with self.db.cursor() as db:  # its own temporary tables, as a step's connection has
             db.execute(MACROS)
-            offered = {"db": db, "deliveries": deliveries, "day": day, **dict(self.settings)}
+            offered = {"db": db, "deliveries": deliveries, "day": day, **step.settings(self.settings)}
             for table, rows in step.run(**offered).items():
                 if day is None:
                     db.execute(f"create or replace table {table.name} ({table.definition})")

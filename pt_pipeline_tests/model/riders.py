@@ -90,7 +90,7 @@ def run(db, *steps, **blocks):
     blocks["model"] = QUICK | blocks.get("model", {})
     settings = Settings(timezone="UTC", start_date=date(2019, 1, 1), **blocks)
     for step in steps:
-        for table, rows in step.run(db=db, **dict(settings)).items():
+        for table, rows in step.run(db=db, **step.settings(settings)).items():
             keep(db, table, rows)
 
 

@@ -1,8 +1,15 @@
 import shutil
 
+import dagster as dg
 import pytest
 
 from pt_pipeline_tests.projects import land_rides, new_project, update
+
+
+@pytest.fixture
+def instance():
+    with dg.DagsterInstance.ephemeral() as instance:
+        yield instance
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-from pt_pipeline.orchestration.budget import memory_share
+from pt_pipeline.orchestration.build.budget import memory_share
 from pt_pipeline.project import Project
 from pt_pipeline_tests.projects import SETTINGS
 

@@ -11,15 +11,15 @@ import dagster as dg
 import pytest
 
 from pt_pipeline import Project
-from pt_pipeline.orchestration import runs
-from pt_pipeline.orchestration.automation import is_held_back
-from pt_pipeline.orchestration.definitions import definitions_of
-from pt_pipeline.orchestration.partitions import partitions_by_period
+from pt_pipeline.orchestration.defs import build_definitions, runs
+from pt_pipeline.orchestration.defs.partitions import partitions_by_period
+from pt_pipeline.orchestration.defs.sensors import is_held_back
 from pt_pipeline.settings import Settings
 from pt_pipeline.store.failures import Failure
 from pt_pipeline.store.locks import lock
 from pt_pipeline.tables.catalogue import TABLES
-from pt_pipeline_tests.projects import SETTINGS, land_rides, new_project, query, update
+from pt_pipeline_tests.orchestration.launching import materialize
+from pt_pipeline_tests.projects import SETTINGS, land_rides, new_project, query
 
 SPINE = [
     "deliveries",
@@ -34,39 +34,31 @@ SPINE = [
 ]
 
 
-@pytest.fixture
-def instance():
-    with dg.DagsterInstance.ephemeral() as instance:
-        yield instance
-
-
-def materialize(root, job, partition=None, **options):
-    job = definitions_of(root).resolve_job_def(job)
-    return job.execute_in_process(partition_key=partition, raise_on_error=False, **options)
-
-
 def tick(root, instance):
-    definitions = definitions_of(root)
+    definitions = build_definitions(root)
     context = dg.build_sensor_context(instance=instance, definitions=definitions)
     return definitions.resolve_sensor_def("keep_up_to_date").evaluate_tick(context)
 
 
 def test_each_table_is_an_asset_with_a_description_a_schema_and_checks(tmp_path):
-    definitions = definitions_of(new_project(tmp_path))
+    definitions = build_definitions(new_project(tmp_path))
     dg.Definitions.validate_loadable(definitions)
     graph = definitions.resolve_asset_graph()
 
     assert {node.key.to_user_string() for node in graph.asset_nodes} == set(TABLES)
     for node in graph.asset_nodes:
-        assert node.description and node.metadata["dagster/column_schema"].columns
-        assert {check.name for check in node.check_keys} in ({"blocking"}, {"blocking", "warning"})
+        assert node.code_version and node.metadata["dagster/column_schema"].columns
+        assert {check.name for check in node.check_keys} - {"warning"} == {"blocking", "up_to_date"}
+        assert graph.get_check_spec(dg.AssetCheckKey(node.key, "blocking")).blocking
+    assert len({node.description.splitlines()[0] for node in graph.asset_nodes}) == len(TABLES)
     for upstream, downstream in pairwise(SPINE):
         assert dg.AssetKey(upstream) in graph.get_ancestor_asset_keys(dg.AssetKey(downstream))
 
 
 def test_loading_the_definitions_imports_no_heavy_library():
     loaded = subprocess.check_output(
-        [sys.executable, "-c", "import sys, pt_pipeline.definitions; print(*sys.modules)"], text=True
+        [sys.executable, "-c", "import sys; from pt_pipeline.definitions import defs; print(*sys.modules)"],
+        text=True,
     )
     assert not {"torch", "sklearn", "numba", "great_expectations", "altair", "pandas"} & set(loaded.split())
 
@@ -91,11 +83,34 @@ def test_one_day_of_a_new_project_just_works_and_so_does_an_empty_day(tmp_path):
     assert query(tmp_path, "select count(*), count(distance_m) from travel_chains") == [(24, 24)]
 
 
-def test_an_asset_refuses_to_run_before_what_it_reads(tmp_path):
-    land_rides(new_project(tmp_path), "may.csv", "05-06")
-    result = materialize(tmp_path, "build_day", "2019-05-06", asset_selection=[dg.AssetKey("travel_chains")])
-    assert "Materialize that first" in result.failure_data_for_node("travel_chains").error.message
-    assert query(tmp_path, "from travel_chains") == []
+def test_a_month_has_only_the_days_of_the_project_upstream(tmp_path):
+    (tmp_path / "pipeline.toml").write_text(SETTINGS.replace("05-01", "05-20").replace("06-30", "06-10"))
+    graph = build_definitions(tmp_path).resolve_asset_graph()
+    for month, days in (("2019-05-01", 12), ("2019-06-01", 10)):
+        found = graph.get_parent_partition_keys_for_child(
+            month, dg.AssetKey("travel_chains"), dg.AssetKey("report")
+        )
+        assert len(found.partitions_subset) == days
+        assert not found.required_but_nonexistent_subset
+
+
+def test_two_projects_share_a_deployment_with_its_own_assets(tmp_path, instance):
+    @dg.asset
+    def stops():
+        return 1
+
+    cities = {name: new_project(tmp_path / name) for name in ("north", "south")}
+    ours = [build_definitions(root, key_prefix=name) for name, root in cities.items()]
+    merged = dg.Definitions.merge(*ours, dg.Definitions([stops], executor=dg.multiprocess_executor))
+    dg.Definitions.validate_loadable(merged)
+
+    land_rides(cities["south"], "may.csv", "05-06")
+    result = merged.resolve_job_def("south_build_day").execute_in_process(
+        partition_key="2019-05-06", instance=instance
+    )
+    assert result.success
+    assert {key.path[0] for key in instance.get_asset_keys()} == {"south"}
+    assert query(cities["south"], "select count(*) from travel_chains") == [(24,)]
 
 
 def test_a_failed_check_is_shown_and_nothing_is_published(tmp_path):
@@ -136,7 +151,7 @@ def test_the_sensor_waits_for_a_file_to_settle_then_asks_for_its_day(built, inst
 
 def test_the_sensor_rests_when_all_is_current_and_names_a_wrong_setting(built, instance):
     assert tick(built, instance).skip_message == "Up to date."
-    definitions = definitions_of(built)
+    definitions = build_definitions(built)
     (built / "pipeline.toml").write_text(SETTINGS + "contry = 'CN'")
     context = dg.build_sensor_context(instance=instance, definitions=definitions)
     assert (
@@ -183,16 +198,13 @@ def test_bad_data_waits_for_a_change_and_crashes_back_off(failure, minutes_ago, 
     assert is_held_back(Failure(fingerprint="", at=time.time() - 60 * minutes_ago, **failure)) == is_held
 
 
-def test_the_schedule_closes_last_month(built, instance):
-    definitions = definitions_of(built)
-    schedule = definitions.resolve_schedule_def("close_month")
+def test_the_schedule_asks_for_last_months_report(tmp_path, instance):
+    schedule = build_definitions(new_project(tmp_path)).resolve_schedule_def("close_month")
 
     def close(month):
         noon = datetime(2019, month, 2, 12, tzinfo=ZoneInfo("Asia/Shanghai"))
         return schedule(dg.build_schedule_context(instance, noon))
 
-    assert close(5).skip_message == "April 2019 has no data."
+    assert close(5).skip_message == "April 2019 is outside the project's dates."
     request = close(6)
     assert (request.partition_key, request.asset_selection) == ("2019-05-01", [dg.AssetKey("report")])
-    assert materialize(built, "build_month", "2019-05-01", asset_selection=request.asset_selection).success
-    assert update(built) == []

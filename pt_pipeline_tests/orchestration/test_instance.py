@@ -1,7 +1,7 @@
 import dagster as dg
 
 from pt_pipeline import Project
-from pt_pipeline.orchestration.instance import prepare_instance
+from pt_pipeline.orchestration.launch.instance import prepare_instance
 from pt_pipeline_tests.projects import new_project
 
 

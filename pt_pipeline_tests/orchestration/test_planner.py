@@ -4,8 +4,8 @@ from datetime import date
 
 from pt_pipeline import Project
 from pt_pipeline.ingest.archive.withdrawal import withdraw
-from pt_pipeline.orchestration.housekeeping import read_new_files
-from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline.orchestration.build.prerequisites import read_new_files
+from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.store.failures import Failure, record_failure
 from pt_pipeline_tests.projects import SETTINGS, days_in, land_rides, new_project, query, results, update
 
@@ -48,10 +48,25 @@ def test_a_changed_setting_rebuilds_only_what_depends_on_it(built):
     (built / "pipeline.toml").write_text(SETTINGS + "[resources]\nmemory_gb = 3")
     assert update(built) == []
 
-    (built / "pipeline.toml").write_text(SETTINGS + "[chains]\nreturn_radius_m = 0")
+    (built / "pipeline.toml").write_text(SETTINGS + "[ingest]\nmax_line_kb = 512")
+    assert update(built) == ["deliveries"]
+
+    (built / "pipeline.toml").write_text(SETTINGS + "[chains]\nmax_wait_minutes = 33")
     steps = {name.partition(".")[0] for name in update(built)}
     assert {"travel_chains", "report"} <= steps
     assert not steps & {"deliveries", "raw_afc", "stops", "calibrate"}
+
+
+def test_the_same_rows_in_a_new_file_rebuild_no_chains(built):
+    land_rides(built, "again.csv", "05-07", "05-06")
+    steps = {name.partition(".")[0] for name in update(built)}
+    assert steps == {"deliveries", "raw_afc", "input_freshness", "row_ledger", "rejected_rows", "report"}
+
+
+def test_a_month_does_not_read_what_is_stale_of_the_month_before(built):
+    land_rides(built, "late.csv", "05-07", riders=[50])
+    ran = update(built, first=date(2019, 6, 1))
+    assert "rider_segments.2019-05-01" in ran and "report.2019-05-01" not in ran
 
 
 def test_narrower_dates_leave_no_results_outside_them_and_lose_no_records(built):
@@ -126,7 +141,7 @@ def test_a_blocked_day_keeps_its_last_good_data_and_the_month_says_so(built):
     planner = Planner(Project(built))
     failed = [task for task in planner.tasks() if planner.state(task) == "failed"]
     assert [task.name for task in failed] == ["raw_gps.2019-05-07"]
-    assert "swap lat and lon" in planner.failure(failed[0]).reason
+    assert "swapped: landing/gps/swapped.csv" in planner.failure(failed[0]).reason
     assert query(built, "select count(*) from travel_chains where service_date = '2019-05-07'") == [(24,)]
     [(note,)] = query(built, "select note from service_days where service_date = '2019-05-07'")
     assert "raw_gps" in note

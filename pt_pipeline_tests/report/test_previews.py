@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from pt_pipeline.orchestration.pipeline import STEPS
+from pt_pipeline.orchestration.plan.pipeline import STEPS
 from pt_pipeline.report.previews import CHARTS, previews
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline_tests.report.month import full_month

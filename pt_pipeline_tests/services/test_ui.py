@@ -10,8 +10,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from pt_pipeline import Project
-from pt_pipeline.orchestration.planner import Planner
-from pt_pipeline.orchestration.runs import UNFINISHED
+from pt_pipeline.orchestration.defs.runs import UNFINISHED
+from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline_tests.projects import COMMAND, pt_pipeline, results, twin
 from pt_pipeline_tests.services.conftest import free_port, started, wait_until
 

@@ -10,8 +10,8 @@ from pt_pipeline import Project
 from pt_pipeline.errors import DataError, UsageError
 from pt_pipeline.ingest.archive.withdrawal import withdraw
 from pt_pipeline.integrity import find_damage
-from pt_pipeline.orchestration.pipeline import RECEIVING
-from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline.orchestration.plan.pipeline import RECEIVING
+from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.store.partitions import Store
 from pt_pipeline.store.warehouse import prepare_store
 from pt_pipeline_tests.ingest.agency import RIDES, Agency, ride

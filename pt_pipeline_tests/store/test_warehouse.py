@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from pt_pipeline import Project
-from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.store.warehouse import prepare_store
 from pt_pipeline.tables.catalogue import TABLES
 from pt_pipeline.tables.chains import TRAVEL_CHAINS

@@ -5,10 +5,11 @@ import pkgutil
 
 import pytest
 
-from pt_pipeline.orchestration.pipeline import WRITERS
-from pt_pipeline.quality import KEY_RULE, inspect_table
+from pt_pipeline import quality
+from pt_pipeline.orchestration.plan.pipeline import WRITERS
+from pt_pipeline.quality import inspect_table
 from pt_pipeline.tables.catalogue import TABLES
-from pt_pipeline.tables.schema import Column, Rule, Table
+from pt_pipeline.tables.schema import KEY_RULE, Column, Rule, Table
 from pt_pipeline_tests.support import broken_rules, load
 from pt_pipeline_tests.tables import breaking
 
@@ -54,18 +55,43 @@ def test_an_empty_table_passes_and_each_column_rule_can_fail(db, table):
     assert broken_rules(db, table) >= generated | ({KEY_RULE} if table.key else set())
 
 
-@pytest.mark.parametrize(("unknown_stops", "passed"), [(2, True), (3, False)])
-def test_a_rule_tolerates_its_share_of_the_rows_that_it_is_about(db, unknown_stops, passed):
+@pytest.mark.parametrize("period", ["day", "whole"], ids=["by DuckDB", "by Great Expectations"])
+@pytest.mark.parametrize(
+    ("stops", "messages"),
+    [("x2 x2 a b", []), ("x1 x2 x2 a", ["3 of 4 taps name an unknown stop: x2, x1. List it."])],
+)
+def test_a_rule_tolerates_its_share_of_the_rows_that_it_is_about(db, period, stops, messages):
+    problem = "{tap names|taps name} an unknown stop"
     rule = Rule(
-        "known", "Stops are known.", "stop like 'x%'", among="stop is not null", tolerance=0.5, example="stop"
+        "known",
+        problem,
+        "List it.",
+        "stop like 'x%'",
+        among="stop is not null",
+        tolerance=0.5,
+        example="stop",
     )
     table = Table(
-        "taps", group="", period="whole", row="", columns=[Column("stop", "VARCHAR", "")], rules=[rule]
+        "taps",
+        about="",
+        group="",
+        period=period,
+        row="",
+        columns=[Column("stop", "VARCHAR", "")],
+        rules=[rule],
     )
-    stops = ["x1", "x2", "x2", "a", "b"][3 - unknown_stops :][:4]
-    load(db, table, [{"stop": stop} for stop in [*stops, None, None, None]])
+    load(db, table, [{"stop": stop} for stop in [*stops.split(), None, None, None]])
 
+    assert [finding.message for finding in inspect_table(db, table).findings] == messages
+    assert rule.description == "Some taps name an unknown stop. List it."
+
+
+@pytest.mark.parametrize("small_rows", [0, 10], ids=["by DuckDB", "by Great Expectations"])
+def test_not_a_number_is_out_of_range(db, monkeypatch, small_rows):
+    monkeypatch.setattr(quality, "SMALL_ROWS", small_rows)
+    table = Table(
+        "t", about="", group="", period="whole", row="", columns=[Column("x", "DOUBLE", "", high=1)]
+    )
+    load(db, table, [{"x": float("nan")}, {"x": None}, {"x": 1.0}])
     [finding] = inspect_table(db, table).findings
-
-    assert (finding.passed, finding.violations, finding.rows) == (passed, unknown_stops, 4)
-    assert finding.examples == ([] if passed else ["x2", "x1"])
+    assert finding.message.startswith("1 row has x above 1.")

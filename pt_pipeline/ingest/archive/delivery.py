@@ -40,6 +40,7 @@ class Delivery(Version):
     contents: Contents = Field(default_factory=Contents)
     settings_hash: str = ""
     settings_used: str | None = None
+    parser_version: str = ""
     key_seal: str | None = None
     """Of the key behind its rider ids."""
 

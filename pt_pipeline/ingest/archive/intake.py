@@ -23,7 +23,10 @@ from pt_pipeline.ingest.parse.parser import Job, Parser
 from pt_pipeline.ingest.parse.unusable import first_row_hashes
 from pt_pipeline.settings import Settings
 from pt_pipeline.store.partitions import Store
+from pt_pipeline.versions import module_version
 
+PARSER = Parser.__module__
+"""When its code changes, the files that are still landed are read again."""
 MAX_READERS = 4
 SMALL_BYTES = 1_000_000
 BUNDLED_FILES = 32
@@ -77,11 +80,14 @@ class Intake:
             return not delivery.is_forgotten
         if delivery.error:
             return delivery.attempt != self._attempt(delivery)
-        return delivery.settings_hash != settings_hash(self.settings, delivery.source, delivery.name)
+        present = settings_hash(self.settings, delivery.source, delivery.name), module_version(PARSER)
+        return (delivery.settings_hash, delivery.parser_version) != present
 
     def _attempt(self, delivery: Delivery) -> str:
         return short_hash(
-            settings_hash(self.settings, delivery.source, delivery.name), limits_of(self.settings)
+            settings_hash(self.settings, delivery.source, delivery.name),
+            limits_of(self.settings),
+            module_version(PARSER),
         )
 
     def _parse(self, bundle: dict[Landed, Delivery]) -> list[tuple[Landed, Parsed]]:
@@ -112,6 +118,7 @@ class Intake:
                 contents=parsed.contents,
                 settings_hash=settings_hash(self.settings, source, name),
                 settings_used=settings_used(self.settings, source, name),
+                parser_version=module_version(PARSER),
                 key_seal=seal_of(self.key),
                 first_row_hashes=frozenset(),
             )

@@ -6,7 +6,8 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.ingest.parse.layouts import FIXES
-from pt_pipeline.ingest.raw.rows import bind, find_close_records, within
+from pt_pipeline.ingest.raw.rows import bind, daily_outcomes, find_close_records, within
+from pt_pipeline.tables.raw import LOOKS_SWAPPED
 
 
 def fixes_of_day(db: DuckDBPyConnection, deliveries: Deliveries, day: date) -> DuckDBPyRelation:
@@ -25,3 +26,22 @@ def fixes_of_day(db: DuckDBPyConnection, deliveries: Deliveries, day: date) -> D
         qualify delivery <> arg_max(delivery, place) over (partition by vehicle_id, time)
     """)
     return db.sql("from records anti join set_aside using (delivery, row)")
+
+
+def fix_outcomes(
+    db: DuckDBPyConnection, deliveries: Deliveries, day: date, max_listed_rows: int
+) -> DuckDBPyRelation:
+    """What became of each delivery's fixes, and its file if most of them have lat and lon swapped."""
+    counts = f"select delivery, count(*) from records where {LOOKS_SWAPPED} group by delivery"
+    swapped = dict(db.sql(counts).fetchall())
+    files = [
+        one
+        for one in deliveries.of_day("gps", day)
+        if swapped.get(one.number, 0) > one.contents.days[day].rows / 2
+    ]
+    db.execute(
+        "set variable swapped_files = map(?::text[], ?::text[])",
+        [[one.rows_id for one in files], [one.label for one in files]],
+    )
+    outcomes = daily_outcomes(db, deliveries, "gps", day, max_listed_rows)
+    return outcomes.project("*, getvariable('swapped_files')[reading] as swapped_file")

@@ -119,6 +119,6 @@ def _judge_whole_tables(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
 
         create temp view daily_outcomes as
         select delivery, service_date, outcome, outcomes.rows, listed_rows
-        from (from afc_outcomes union all from gps_outcomes) as outcomes
+        from (from afc_outcomes union all by name from gps_outcomes) as outcomes
         join listed_deliveries using (reading);
     """)

@@ -4,7 +4,7 @@ from datetime import date
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.orchestration.step import step
+from pt_pipeline.orchestration.plan.step import step
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.tables.calibration import (
     CALIBRATED_STAGES,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.orchestration.step import previous_month, step
+from pt_pipeline.orchestration.plan.step import previous_month, step
 from pt_pipeline.settings.chains import CalendarSettings, ChainSettings
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
 from pt_pipeline.tables.chains import (

@@ -5,7 +5,7 @@ from datetime import date
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.ingest.archive.deliveries import Deliveries
-from pt_pipeline.orchestration.step import step
+from pt_pipeline.orchestration.plan.step import step
 from pt_pipeline.tables.freshness import INPUT_FRESHNESS
 
 

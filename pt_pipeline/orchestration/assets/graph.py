@@ -4,7 +4,7 @@ from datetime import date
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.orchestration.step import step
+from pt_pipeline.orchestration.plan.step import step
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
 from pt_pipeline.tables.graph import GRAPH_DEPARTURES, GRAPH_PATHS, GRAPH_PLACES, INDICATORS

@@ -2,7 +2,7 @@
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.orchestration.step import step, surveyed_months
+from pt_pipeline.orchestration.plan.step import step, surveyed_months
 from pt_pipeline.settings.model import ModelSettings, SegmentSettings
 from pt_pipeline.tables.chains import SERVICE_DAYS
 from pt_pipeline.tables.graph import INDICATORS

@@ -6,8 +6,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.folders import SOURCES
 from pt_pipeline.ingest.archive.deliveries import Deliveries
-from pt_pipeline.orchestration.step import step
-from pt_pipeline.settings.sources import IngestSettings
+from pt_pipeline.orchestration.plan.step import step
 from pt_pipeline.tables.problems import FAILED_DAYS
 from pt_pipeline.tables.raw import (
     AFC_OUTCOMES,
@@ -34,28 +33,29 @@ def deliveries(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelati
 
 @step(RAW_AFC, AFC_OUTCOMES, landed=["afc"])
 def raw_afc(
-    db: DuckDBPyConnection, deliveries: Deliveries, day: date, ingest: IngestSettings
+    db: DuckDBPyConnection,
+    deliveries: Deliveries,
+    day: date,
+    ingest_repeat_tap_s: int,
+    ingest_max_ride_min: int,
+    ingest_max_listed_rows: int,
 ) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The day's fare records: pseudonymised, each counted once, and taps paired into rides."""
     from pt_pipeline.ingest.raw.fares import fares_of_day
     from pt_pipeline.ingest.raw.rows import daily_outcomes
 
-    return fares_of_day(db, deliveries, day, ingest), daily_outcomes(
-        db, deliveries, "afc", day, ingest.max_listed_rows
-    )
+    fares = fares_of_day(db, deliveries, day, ingest_repeat_tap_s, ingest_max_ride_min)
+    return fares, daily_outcomes(db, deliveries, "afc", day, ingest_max_listed_rows)
 
 
 @step(RAW_GPS, GPS_OUTCOMES, reads=[STOPS], landed=["gps"])
 def raw_gps(
-    db: DuckDBPyConnection, deliveries: Deliveries, day: date, ingest: IngestSettings
+    db: DuckDBPyConnection, deliveries: Deliveries, day: date, ingest_max_listed_rows: int
 ) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The day's vehicle fixes from all deliveries, each counted once."""
-    from pt_pipeline.ingest.raw.fixes import fixes_of_day
-    from pt_pipeline.ingest.raw.rows import daily_outcomes
+    from pt_pipeline.ingest.raw.fixes import fix_outcomes, fixes_of_day
 
-    return fixes_of_day(db, deliveries, day), daily_outcomes(
-        db, deliveries, "gps", day, ingest.max_listed_rows
-    )
+    return fixes_of_day(db, deliveries, day), fix_outcomes(db, deliveries, day, ingest_max_listed_rows)
 
 
 @step(STOPS, landed=["network"])
@@ -99,11 +99,11 @@ def rejected_rows(
     deliveries: Deliveries,
     start_date: date,
     end_date: date | None,
-    ingest: IngestSettings,
+    ingest_max_listed_rows: int,
 ) -> DuckDBPyRelation:
     """Where each row that was set aside is in its file, and why."""
     from pt_pipeline.ingest.raw.ledger import list_rejected_rows
 
     return list_rejected_rows(
-        db, deliveries, start_date, deliveries.settings.last_day, ingest.max_listed_rows
+        db, deliveries, start_date, deliveries.settings.last_day, ingest_max_listed_rows
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.orchestration.step import step
+from pt_pipeline.orchestration.plan.step import step
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline.tables import calibration, chains, graph, model, problems, raw, results, survey
 from pt_pipeline.tables.report import REPORT

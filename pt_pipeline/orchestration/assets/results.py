@@ -2,7 +2,7 @@
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.orchestration.step import previous_month, step
+from pt_pipeline.orchestration.plan.step import previous_month, step
 from pt_pipeline.settings.model import FlowSettings, SegmentSettings
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline.tables.chains import SERVICE_DAYS

@@ -2,8 +2,8 @@
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.orchestration.step import step, surveyed_months
-from pt_pipeline.settings.model import ModelSettings, SegmentSettings
+from pt_pipeline.orchestration.plan.step import step, surveyed_months
+from pt_pipeline.settings.model import SegmentSettings
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline.tables.chains import SERVICE_DAYS
 from pt_pipeline.tables.graph import INDICATORS
@@ -21,9 +21,9 @@ def survey_matches(db: DuckDBPyConnection, segments: SegmentSettings) -> tuple[D
 
 @step(SURVEY_QUALITY, SURVEY_DEMOGRAPHICS, reads=[SURVEY, SURVEY_JOIN])
 def survey_answers(
-    db: DuckDBPyConnection, model: ModelSettings, privacy: PrivacySettings
+    db: DuckDBPyConnection, model_scale_items: list[str] | None, privacy: PrivacySettings
 ) -> tuple[DuckDBPyRelation, ...]:
     """Cronbach's alpha and KMO of the scale items, and the other answers by class."""
     from pt_pipeline.survey.questionnaire import describe_answers
 
-    return describe_answers(db, model, privacy)
+    return describe_answers(db, model_scale_items, privacy)

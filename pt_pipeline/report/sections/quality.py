@@ -128,7 +128,7 @@ def incomplete_days(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing
 
 def failed_checks(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | None:
     checks = db.sql("""
-        select table_name as "Table", description as "What should hold", severity as "Severity",
+        select table_name as "Table", description as "Problem", severity as "Severity",
             nullif(count(distinct service_date), 0) as "Days",
             format('{:,} of {:,}', sum(violations)::bigint, sum(rows)::bigint) as "Rows"
         from failed_checks group by table_name, description, severity

@@ -1,4 +1,4 @@
-from pt_pipeline.tables.raw import DELIVERIES, RAW_AFC, RAW_GPS, ROUTE_STOPS, ROW_LEDGER, STOPS
+from pt_pipeline.tables.raw import DELIVERIES, GPS_OUTCOMES, RAW_AFC, RAW_GPS, ROUTE_STOPS, ROW_LEDGER, STOPS
 
 MADRID = {STOPS: [{"stop_id": "A", "lat": 40.4, "lon": -3.7}]}
 
@@ -12,7 +12,11 @@ CASES = {
     "raw_afc.has_a_time": {RAW_AFC: [{"board_stop": "A"}]},
     "raw_afc.card_types_are_known": {RAW_AFC: [{"card_type": "other"}]},
     "route_stops.ids_name_one_route": {ROUTE_STOPS: [{"route_id": "1", "is_ambiguous": True}]},
-    "raw_gps.lat_and_lon_not_swapped": {RAW_GPS: [{"lat": -3.7, "lon": 40.4}], **MADRID},
+    "raw_gps.lat_and_lon_not_swapped": {
+        RAW_GPS: [{"lat": -3.7, "lon": 40.4}],
+        GPS_OUTCOMES: [{"swapped_file": "a.csv"}],
+        **MADRID,
+    },
     "raw_gps.fixes_near_the_stops": {RAW_GPS: [{"vehicle_id": "1", "lat": 48.9, "lon": 2.3}], **MADRID},
     "stops.ids_name_one_stop": {STOPS: [{"stop_id": "A", "is_ambiguous": True}]},
     "route_stops.stops_are_listed": {ROUTE_STOPS: [{"stop_id": "B"}], **MADRID},

@@ -3,10 +3,22 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal
 
 from pt_pipeline.settings import Settings
 from pt_pipeline.tables.schema import Period, Table
+
+_SETTINGS = {
+    **{
+        f"{block}_{key}": f"{block}.{key}"
+        for block, field in Settings.model_fields.items()
+        for key in getattr(field.annotation, "model_fields", ())
+    },
+    **{name: name for name in (*Settings.model_fields, "last_day")},
+}
+"""Where in the settings each parameter that a step may have is found."""
 
 
 @dataclass(frozen=True)
@@ -48,13 +60,13 @@ class Step:
     def period(self) -> Period:
         return self.writes[0].period
 
-    @property
+    @cached_property
     def parameters(self) -> list[str]:
         return list(inspect.signature(self.function).parameters)
 
-    @property
-    def setting_names(self) -> list[str]:
-        return [name for name in self.parameters if name in Settings.model_fields or name == "last_day"]
+    def settings(self, settings: Settings) -> dict[str, Any]:
+        """Those that it asks for."""
+        return {name: attrgetter(_SETTINGS[name])(settings) for name in self.parameters if name in _SETTINGS}
 
     def run(self, **offered: Any) -> dict[Table, Any]:
         """Call the function with those of `offered` that it asks for. Gives each table's rows."""
@@ -77,7 +89,8 @@ def step(
     - `db`: a connection with a view of each table in `reads`: the same day or month, every day of the month,
       or for an unpartitioned step every partition. A partition that does not exist has no rows.
     - `day` or `month`: the partition.
-    - any key or block of pipeline.toml, such as `timezone` or `chains`.
+    - any key or block of pipeline.toml, such as `timezone` or `chains`, or one key of a block, such as
+      `ingest_repeat_tap_s` for `ingest.repeat_tap_s`.
     - `last_day`: today, or `end_date` if that is earlier.
     - `deliveries`: the parsed files of the landing folders named in `landed`.
     - `out`: where to write `file`, a path in the project such as `reports/{month:%Y-%m}.html`.

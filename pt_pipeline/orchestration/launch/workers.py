@@ -11,21 +11,24 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from pt_pipeline.orchestration.instance import prepare_instance
-from pt_pipeline.orchestration.planner import Batch
+from pt_pipeline.orchestration.launch.instance import prepare_instance
+from pt_pipeline.orchestration.plan.planner import Batch
 from pt_pipeline.project import Project
-from pt_pipeline.store.partitions import Store
 
 if TYPE_CHECKING:
     import dagster as dg
 
+    from pt_pipeline.orchestration.defs.site import Site
+
 
 class LocalWorkers:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, dates: tuple[date, date]) -> None:
+        self._project, self._dates = project, dates
         self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
@@ -41,13 +44,21 @@ class LocalWorkers:
     def run(self, wave: list[Batch]) -> Iterator[Batch]:
         """Run a wave, giving each batch as it ends. The store knows whether it succeeded."""
         pool = self._pool = self._pool or self._start()
-        runs = {pool.submit(_execute, self._project.root, batch, len(wave)): batch for batch in wave}
+        runs = {
+            pool.submit(_execute, self._project.root, batch, len(wave) == 1, self._dates): batch
+            for batch in wave
+        }
         try:
             for run in as_completed(runs):
                 run.result()
                 yield runs[run]
         except BrokenProcessPool:  # a worker was killed, perhaps for its memory
             self._pool = None
+
+    def mirror(self) -> None:
+        if self._pool:
+            with suppress(BrokenProcessPool):
+                self._pool.submit(_mirror, self._project.root).result()
 
     def _start(self) -> ProcessPoolExecutor:
         count = self._project.settings.resources.worker_count
@@ -80,27 +91,34 @@ def _load(root: Path) -> None:
 
 
 @functools.cache
-def _dagster(root: Path) -> "tuple[dg.Definitions, dg.DagsterInstance]":
+def _dagster(root: Path) -> "tuple[Site, dg.Definitions, dg.DagsterInstance]":
     import dagster as dg
 
-    from pt_pipeline.orchestration.definitions import definitions_of
-    from pt_pipeline.orchestration.runs import live_runs
+    from pt_pipeline.orchestration.defs import own_definitions, own_site
+    from pt_pipeline.orchestration.defs.runs import live_runs
 
     project = Project(root)
     instance = dg.DagsterInstance.from_config(str(prepare_instance(project)))
     live_runs(instance, project.store)
-    return definitions_of(root), instance
+    return own_site(project), own_definitions(project), instance
 
 
-def _execute(root: Path, batch: Batch, wave_size: int) -> None:
-    from pt_pipeline.orchestration.runs import JOB_NAMES, asset_keys, run_tags
+def _execute(root: Path, batch: Batch, is_alone: bool, dates: tuple[date, date]) -> None:
+    from pt_pipeline.orchestration.defs.runs import Launch
 
-    definitions, instance = _dagster(root)
-    definitions.resolve_job_def(JOB_NAMES[batch.period]).execute_in_process(
+    site, definitions, instance = _dagster(root)
+    definitions.resolve_job_def(site.job_name(batch.period)).execute_in_process(
         run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
         instance=instance,
         partition_key=batch.partition_key,
-        asset_selection=asset_keys(batch),
-        tags=run_tags(Store(root), "command", wave_size),
+        asset_selection=site.keys_of(batch),
+        tags=Launch("command", is_alone, dates).tags,
         raise_on_error=False,
     )
+
+
+def _mirror(root: Path) -> None:
+    from pt_pipeline.orchestration.defs.runs import mirror_if_idle
+
+    site, _, instance = _dagster(root)
+    mirror_if_idle(site, instance)

@@ -4,6 +4,7 @@ import os
 import time
 import uuid
 from collections.abc import Iterator
+from datetime import date
 from typing import Self
 
 import dagster as dg
@@ -11,16 +12,17 @@ from dagster._core.definitions.reconstruct import ReconstructableRepository
 
 from pt_pipeline.errors import UsageError
 from pt_pipeline.folders import PROJECT_VARIABLE
-from pt_pipeline.orchestration.instance import prepare_instance
-from pt_pipeline.orchestration.planner import Batch
-from pt_pipeline.orchestration.runs import JOB_NAMES, asset_keys, live_runs, run_tags
+from pt_pipeline.orchestration.defs import own_site
+from pt_pipeline.orchestration.defs.runs import Launch, live_runs, mirror_if_idle, project_tag
+from pt_pipeline.orchestration.launch.instance import prepare_instance
+from pt_pipeline.orchestration.plan.planner import Batch
 from pt_pipeline.project import Project
 
 
 class ClusterWorkers:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, dates: tuple[date, date]) -> None:
         os.environ[PROJECT_VARIABLE] = str(project.root)
-        self._project = project
+        self._project, self._dates, self._site = project, dates, own_site(project)
         self._instance = dg.DagsterInstance.from_config(str(prepare_instance(project)))
         self._code = ReconstructableRepository.for_module("pt_pipeline.definitions", "defs")
 
@@ -41,15 +43,22 @@ class ClusterWorkers:
             for run_id in waiting.keys() - live:
                 yield waiting.pop(run_id)
 
+    def mirror(self) -> None:
+        mirror_if_idle(self._site, self._instance)
+
     def _launch(self, batch: Batch, wave_size: int) -> str:
-        keys = set(asset_keys(batch))
-        job = self._code.get_reconstructable_job(JOB_NAMES[batch.period]).get_subset(asset_selection=keys)
+        keys = set(self._site.keys_of(batch))
+        job = self._code.get_reconstructable_job(self._site.job_name(batch.period)).get_subset(
+            asset_selection=keys
+        )
         partition = {"dagster/partition": batch.partition_key} if batch.partition_key else {}
         run = self._instance.create_run_for_job(
             job.get_definition(),
             asset_selection=keys,
             job_code_origin=job.get_python_origin(),
-            tags=run_tags(self._project.store, "command", wave_size) | partition,
+            tags=Launch("command", wave_size == 1, self._dates).tags
+            | project_tag(self._project.store)
+            | partition,
         )
         self._instance.launch_run(run.run_id, workspace=None)  # type: ignore[arg-type]
         return run.run_id

@@ -51,7 +51,7 @@ def _configuration(project: Project, home: Path) -> dict[str, Any]:
     if cluster is None:
         return shared | {
             key: {
-                "module": "pt_pipeline.orchestration.sqlite",
+                "module": "pt_pipeline.orchestration.launch.sqlite",
                 "class": name,
                 "config": {"base_dir": str(home / folder)},
             }

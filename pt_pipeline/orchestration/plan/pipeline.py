@@ -5,7 +5,7 @@ import importlib
 import pkgutil
 
 from pt_pipeline.orchestration import assets
-from pt_pipeline.orchestration.step import Reading, Step
+from pt_pipeline.orchestration.plan.step import Reading, Step
 from pt_pipeline.tables.problems import FAILED_CHECKS, FAILED_DAYS
 from pt_pipeline.tables.raw import DELIVERIES
 

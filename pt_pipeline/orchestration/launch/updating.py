@@ -8,8 +8,8 @@ from datetime import date
 from typing import Protocol
 
 from pt_pipeline.ingest.archive.key import project_key
-from pt_pipeline.orchestration.planner import Batch, Planner
-from pt_pipeline.orchestration.workers import LocalWorkers
+from pt_pipeline.orchestration.launch.workers import LocalWorkers
+from pt_pipeline.orchestration.plan.planner import Batch, Planner
 from pt_pipeline.project import Project
 from pt_pipeline.settings import load_settings
 from pt_pipeline.store.failures import Failure
@@ -21,6 +21,9 @@ ROUNDS_PER_WAVE = 3
 
 class Workers(Protocol):
     def run(self, wave: list[Batch]) -> Iterator[Batch]: ...
+
+    def mirror(self) -> None:
+        """Show in Dagster what has changed state without a run of its own."""
 
 
 def bring_up_to_date(
@@ -40,7 +43,7 @@ def bring_up_to_date(
         """Whatever the data did not cause is tried again in each command, and a first mishap at once."""
         return failure.is_in_the_data or (failure.at > started and failure.attempts > 1)
 
-    with lock(project.store, COMMAND_LOCK), _workers(project) as workers:
+    with lock(project.store, COMMAND_LOCK), _workers(project, (first, last)) as workers:
         prepare_store(project.store)
         while load_settings(project.root) == project.settings:
             sweep(project.store)
@@ -50,15 +53,16 @@ def bring_up_to_date(
                 (wave for wave in planner.stale_waves() if rounds[tuple(wave)] < ROUNDS_PER_WAVE), None
             )
             if wave is None:
+                workers.mirror()
                 return planner
             rounds[tuple(wave)] += 1
             track(wave, workers.run(wave))
     return bring_up_to_date(Project(project.root), first, last, track)  # pipeline.toml was edited meanwhile
 
 
-def _workers(project: Project) -> AbstractContextManager[Workers]:
+def _workers(project: Project, dates: tuple[date, date]) -> AbstractContextManager[Workers]:
     if project.settings.cluster is None:
-        return LocalWorkers(project)
-    from pt_pipeline.orchestration.cluster import ClusterWorkers
+        return LocalWorkers(project, dates)
+    from pt_pipeline.orchestration.launch.cluster import ClusterWorkers
 
-    return ClusterWorkers(project)
+    return ClusterWorkers(project, dates)

@@ -2,54 +2,21 @@
 
 import functools
 import hashlib
-from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
-from typing import Any
 
 from pydantic_core import to_json
 
-from pt_pipeline import __version__
 from pt_pipeline.database import connect
 from pt_pipeline.ingest.archive.deliveries import Deliveries
-from pt_pipeline.orchestration.pipeline import RECEIVING, stored_reads
-from pt_pipeline.orchestration.step import Reading, Step
-from pt_pipeline.periods import last_day_of, month_before, month_of
+from pt_pipeline.orchestration.plan.pipeline import RECEIVING, stored_reads
+from pt_pipeline.orchestration.plan.step import Reading
+from pt_pipeline.orchestration.plan.task import Task
+from pt_pipeline.orchestration.plan.versions import step_version
+from pt_pipeline.periods import month_before, month_of
 from pt_pipeline.project import Project
 from pt_pipeline.store.views import select_partitions
 from pt_pipeline.tables.raw import SURVEY
 from pt_pipeline.tables.schema import Period
-
-
-@dataclass(frozen=True)
-class Task:
-    """One partition of one step."""
-
-    step: Step
-    partition: date | None
-
-    @property
-    def name(self) -> str:
-        return f"{self.step.name}.{self.partition}" if self.partition else self.step.name
-
-    @property
-    def dates(self) -> tuple[date, date]:
-        if self.partition is None:
-            return date.min, date.max
-        return self.partition, last_day_of(self.partition) if self.step.period == "month" else self.partition
-
-    @property
-    def file(self) -> Path | None:
-        """What the task writes besides its tables, within the project folder."""
-        return Path(self.step.file.format(month=self.partition)) if self.step.file else None
-
-    @property
-    def when(self) -> str:
-        forms = {"day": " for {:%Y-%m-%d}", "month": " for {:%Y-%m}", "whole": ""}
-        return forms[self.step.period].format(self.partition)
-
-    def __str__(self) -> str:
-        return self.step.name + self.when
 
 
 class Inputs:
@@ -59,6 +26,7 @@ class Inputs:
         self.project = project
         self.deliveries = Deliveries(project.root, project.settings, quiet_seconds)
         self.stamp = functools.cache(project.store.stamp)
+        self.version_of = functools.cache(functools.partial(step_version, project))
 
     @functools.cached_property
     def days(self) -> list[date]:
@@ -94,11 +62,8 @@ class Inputs:
             return [start for start in starts if month_of(start) == month_before(task.dates[0])]
         return self.partitions(reading.table.period, within=task)
 
-    def settings(self, task: Task) -> dict[str, Any]:
-        """The settings that the step asks for."""
-        return {name: getattr(self.project.settings, name) for name in task.step.setting_names}
-
     def fingerprint(self, task: Task, problems: object) -> str:
+        """Of the step's code and settings, and of the content of what this partition reads."""
         step, settings = task.step, self.project.settings
         day = task.partition if step.period == "day" else None
         landed = (
@@ -107,8 +72,7 @@ class Inputs:
             else [self.deliveries.token(source, day) for source in step.landed]
         )
         read = [self._versions(task, reading) for reading in stored_reads(step)]
-        parts = [__version__, [table.definition for table in step.writes], self.settings(task)]
-        return hashlib.sha256(to_json([*parts, landed, read, problems])).hexdigest()[:32]
+        return hashlib.sha256(to_json([self.version_of(step), landed, read, problems])).hexdigest()[:32]
 
     def _versions(self, task: Task, reading: Reading) -> list[object]:
         versions: list[object] = []
@@ -119,5 +83,5 @@ class Inputs:
                 spans = (s for s in stamp.spans if (s.first or first) <= last and first <= (s.last or last))
                 versions += [span.digest for span in spans]
             elif stamp:
-                versions.append([partition, stamp.fingerprint])
+                versions.append([partition, stamp.content])
         return versions

@@ -1,19 +1,20 @@
 """What is stale, and in what order: the one answer for `run`, `status`, the sensor and the schedule."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 from typing import Any, Literal
 
-from pt_pipeline.orchestration.inputs import Inputs, Task
-from pt_pipeline.orchestration.pipeline import RECEIVING, STEPS, WRITERS, stored_reads, wave
-from pt_pipeline.orchestration.step import Reading, Step
+from pt_pipeline.orchestration.plan.inputs import Inputs
+from pt_pipeline.orchestration.plan.pipeline import RECEIVING, STEPS, WRITERS, stored_reads, wave
+from pt_pipeline.orchestration.plan.step import Reading, Step
+from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.periods import month_of
 from pt_pipeline.project import Project
-from pt_pipeline.quality import Finding
-from pt_pipeline.store.failures import Failure, settled_failure
+from pt_pipeline.quality.findings import Finding
+from pt_pipeline.store.failures import Failure, has_failed, settled_failure
 from pt_pipeline.tables.problems import FAILED_CHECKS, FAILED_DAYS
 from pt_pipeline.tables.schema import Period, Table
 
@@ -74,7 +75,7 @@ class Planner(Inputs):
 
     def _failure(self, task: Task) -> Failure | None:
         """Why the task is not built from its present inputs, if that has been tried."""
-        if self._is_built(task):
+        if not has_failed(self.project.store, task.name) or self.is_built(task):
             return None
         return settled_failure(self.project.store, task.name, self.fingerprint_of(task))
 
@@ -84,27 +85,62 @@ class Planner(Inputs):
             is_essential = reading.which == "own" and GRAIN[reading.table.period] >= GRAIN[task.step.period]
             for partition in self.partitions_read(task, reading):
                 yield Task(WRITERS[reading.table], partition), is_essential
+        if Reading(FAILED_CHECKS) in task.step.reads:
+            yield from ((other, False) for other in self._checked_tasks(task))
+
+    def stale_ancestors(self, task: Task) -> list[Task]:
+        """The wanted tasks that must be built before this one can be, in order."""
+        if not any(self.state(other) == "stale" for other in self._upstream(task)):
+            return []
+        stale = (one for one in _closure(self._upstream(task), self._upstream) if self.state(one) == "stale")
+        return sorted(stale, key=lambda one: (STEPS.index(one.step), one.dates))
+
+    def obstacles(self, task: Task) -> Iterator[tuple[Task, Failure]]:
+        """The failures that keep a task from being built."""
+        needed = _closure(
+            [task], lambda one: (it for it, is_essential in self.prerequisites(one) if is_essential)
+        )
+        for other in [Task(RECEIVING, None), *sorted(needed, key=lambda one: STEPS.index(one.step))]:
+            if other != task and self.state(other) == "failed" and (failure := self.failure(other)):
+                yield other, failure
 
     def problems(self, task: Task) -> dict[Table, list[dict[str, Any]]]:
         """The rows of the problem tables that a step reads. They are the same whatever is being planned."""
         sources = {FAILED_DAYS: self._failed_days, FAILED_CHECKS: self._failed_checks}
         return {table: rows(task) for table, rows in sources.items() if Reading(table) in task.step.reads}
 
-    def broken_rules(self, task: Task) -> Iterator[tuple[str, Finding]]:
+    def findings(self, task: Task) -> Iterator[tuple[str, Finding]]:
         """The warnings on a task's stored tables, and the rules that stopped newer ones, by table name."""
         for table in task.step.writes:
             if stamp := self.stamp(table, task.partition):
-                yield from ((table.name, finding) for finding in stamp.warnings)
+                yield from ((table.name, finding) for finding in stamp.findings)
         if failure := self.failure(task):
-            yield from ((name, finding) for name, found in failure.blocked.items() for finding in found)
+            for name, found in failure.blocked.items():
+                yield from ((name, finding) for finding in found if finding.check == "blocking")
 
     def _fingerprint_of(self, task: Task) -> str:
         return self.fingerprint(task, list(self.problems(task).values()))
 
+    def _upstream(self, task: Task) -> Iterator[Task]:
+        return (other for other, _ in self.prerequisites(task) if self._is_wanted(other))
+
     def _is_wanted(self, task: Task) -> bool:
+        return self._is_in_dates(task) or task in self._read_from_earlier_months
+
+    def _is_in_dates(self, task: Task) -> bool:
         """The survey's months are wanted whatever the dates, since every month's segments rest on them."""
         starts, ends = task.dates
         return (starts <= self._last and self._first <= ends) or month_of(starts) in self.surveyed_months
+
+    @functools.cached_property
+    def _read_from_earlier_months(self) -> set[Task]:
+        """A month can do without the one before, but must not read what is stale of it."""
+
+        def stored_inputs(task: Task) -> Iterator[Task]:
+            inputs = (other for other, _ in self.prerequisites(task) if task.partition)
+            return (other for other in inputs if self.stamp(other.step.writes[0], other.partition))
+
+        return _closure(filter(self._is_in_dates, self.tasks()), stored_inputs)
 
     def _state(self, task: Task) -> State:
         upstream = [
@@ -118,12 +154,12 @@ class Planner(Inputs):
             return "blocked"
         if any(state == "stale" for state, is_essential in upstream):
             return "stale"
-        if self._is_built(task):
+        if self.is_built(task):
             return "current"
         failure = self.failure(task)
         return "failed" if failure and self._stands(failure) else "stale"
 
-    def _is_built(self, task: Task) -> bool:
+    def is_built(self, task: Task) -> bool:
         step, fingerprint = task.step, self.fingerprint_of(task)
         stamps = (self.stamp(table, task.partition) for table in step.writes)
         return all(stamp and stamp.fingerprint == fingerprint for stamp in stamps) and (
@@ -135,16 +171,29 @@ class Planner(Inputs):
         failed = {day.partition: day for day in reversed(list(days)) if self.failure(day)}
         return [{"service_date": day, "table_name": task.step.name} for day, task in failed.items()]
 
+    def _checked_tasks(self, month: Task) -> Iterator[Task]:
+        read = {WRITERS[reading.table] for reading in stored_reads(month.step)} - {RECEIVING}
+        return self.tasks(
+            [s for s in STEPS if s is not month.step and (s.period != "whole" or s in read)], month
+        )
+
     def _failed_checks(self, month: Task) -> list[dict[str, Any]]:
-        read = {WRITERS[reading.table] for reading in stored_reads(month.step)}
-        steps = [s for s in STEPS if s is not month.step and (s.period != "whole" or s in read - {RECEIVING})]
-        columns = {column.name for column in FAILED_CHECKS.columns}
         return [
             {
                 "table_name": table_name,
                 "service_date": task.partition if task.step.period == "day" else None,
-                **{name: value for name, value in vars(finding).items() if name in columns},
+                "severity": "blocking" if finding.check == "blocking" else "warning",
+                **{name: getattr(finding, name) for name in ("rule", "description", "violations", "rows")},
             }
-            for task in self.tasks(steps, within=month)
-            for table_name, finding in self.broken_rules(task)
+            for task in self._checked_tasks(month)
+            for table_name, finding in self.findings(task)
         ]
+
+
+def _closure(tasks: Iterable[Task], following: Callable[[Task], Iterable[Task]]) -> set[Task]:
+    """`tasks`, and all that can be reached from them."""
+    reached, waiting = set[Task](), set(tasks)
+    while waiting:
+        reached.add(task := waiting.pop())
+        waiting.update(other for other in following(task) if other not in reached)
+    return reached

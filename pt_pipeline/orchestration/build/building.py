@@ -3,51 +3,53 @@
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import connect, setting
+from pt_pipeline.disk import short_hash
 from pt_pipeline.errors import DataError
-from pt_pipeline.orchestration.budget import memory_share
-from pt_pipeline.orchestration.inputs import Task
-from pt_pipeline.orchestration.pipeline import RECEIVING, STEPS, stored_reads
-from pt_pipeline.orchestration.planner import Planner
+from pt_pipeline.orchestration.build.budget import memory_share
+from pt_pipeline.orchestration.plan.pipeline import RECEIVING, STEPS, stored_reads
+from pt_pipeline.orchestration.plan.planner import Planner
+from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.project import Project
-from pt_pipeline.quality import Inspection, inspect_table
+from pt_pipeline.quality import inspect_table
+from pt_pipeline.quality.findings import Finding, Inspection
 from pt_pipeline.report.previews import previews
 from pt_pipeline.store.failures import Failure, clear_failure, record_failure, recorded_failure
 from pt_pipeline.store.files import conform, writing
 from pt_pipeline.store.locks import workspace
 from pt_pipeline.store.partitions import Store, publish
+from pt_pipeline.store.pictures import save_pictures
 from pt_pipeline.store.stamps import Stamp, digest_spans
 from pt_pipeline.store.views import select_overlapping, select_partitions
 from pt_pipeline.tables.schema import Table
 
 
-@dataclass(frozen=True)
-class Built:
-    table: Table
-    inspection: Inspection
-    previews: dict[str, bytes]
-
-
 class BlockedError(DataError):
     """A blocking rule failed, so nothing was published."""
 
-    def __init__(self, inspections: dict[Table, Inspection]) -> None:
-        self.inspections = inspections
-        self.findings = {table.name: found.failures("blocking") for table, found in inspections.items()}
-        super().__init__(" ".join(str(finding) for found in self.findings.values() for finding in found))
+    def __init__(self, findings: dict[str, list[Finding]]) -> None:
+        self.findings = findings
+        every = (finding for found in findings.values() for finding in found)
+        super().__init__(" ".join(finding.message for finding in every if finding.check == "blocking"))
 
 
-def build(project: Project, task: Task, is_alone: bool = False, quiet_seconds: float = 0) -> list[Built]:
-    """Build and publish a task's tables. With `is_alone`, it takes the whole memory budget."""
+def build(
+    project: Project, task: Task, is_alone: bool = False, quiet_seconds: float = 0, force: bool = False
+) -> bool:
+    """Build and publish a task's tables, unless they are current. Returns whether it did.
+
+    With `is_alone`, it takes the whole memory budget.
+    """
     store = project.store
     with private_connection(project, task, is_alone) as (db, folder):
         planner = Planner(project, quiet_seconds)
+        if not force and planner.is_built(task):  # its inputs came out the same, or another run was first
+            return False
         # Taken before reading, so that an input which changes meanwhile leaves this partition stale.
         fingerprint = planner.fingerprint_of(task)
         with _attempt(store, task, fingerprint):
@@ -59,11 +61,14 @@ def build(project: Project, task: Task, is_alone: bool = False, quiet_seconds: f
                 for table, rows in results.items():
                     drafts.enter_context(writing(db, folder / table.name, f"new_{table.name}"))
                     conform(db, table, rows, task.partition).create(f"new_{table.name}.{table.name}")
-                inspections = _check(db, task.step.writes)
-                stamps = {table: _stamp(db, table, inspections[table], fingerprint) for table in inspections}
-                built = [
-                    Built(table, found, _previews(db, project, table)) for table, found in inspections.items()
-                ]
+                stamps = {
+                    table: _stamp(db, table, inspection, fingerprint, planner.version_of(task.step))
+                    for table, inspection in _check(db, project, task.step.writes).items()
+                }
+                for table in stamps:
+                    save_pictures(
+                        store, table, task.partition, previews(db, table.name, project.settings.privacy)
+                    )
             if task.file:
                 target = project.root / task.file
                 target.parent.mkdir(exist_ok=True)
@@ -72,7 +77,7 @@ def build(project: Project, task: Task, is_alone: bool = False, quiet_seconds: f
                 publish(folder / table.name, store.path(table, task.partition), stamp)
     if task.step is RECEIVING:
         _drop_withdrawn(project)
-    return built
+    return True
 
 
 @contextmanager
@@ -129,38 +134,31 @@ def _call(db: DuckDBPyConnection, planner: Planner, task: Task, folder: Path) ->
         "db": db,
         "deliveries": planner.deliveries,
         step.period: task.partition,
-        **planner.settings(task),
+        **step.settings(planner.project.settings),
     }
     if task.file:
         offered["out"] = folder / task.file.name
     return step.run(**offered)
 
 
-def _check(db: DuckDBPyConnection, tables: tuple[Table, ...]) -> dict[Table, Inspection]:
+def _check(db: DuckDBPyConnection, project: Project, tables: tuple[Table, ...]) -> dict[Table, Inspection]:
     working = db.execute("select table_name from duckdb_tables() where temporary").fetchall()
     for table in tables:
         if (table.name,) in working:  # the step used the name for a table of its own
             db.execute(f"drop table temp.{table.name}")
         db.execute(f"create or replace temp view {table.name} as from new_{table.name}.{table.name}")
-    inspections = {table: inspect_table(db, table) for table in tables}
-    if any(inspection.failures("blocking") for inspection in inspections.values()):
-        raise BlockedError(inspections)
+    inspections = {table: inspect_table(db, table, project.suites.get(table.name, [])) for table in tables}
+    if any(inspection.of("blocking") for inspection in inspections.values()):
+        raise BlockedError({table.name: inspection.findings for table, inspection in inspections.items()})
     return inspections
 
 
-def _stamp(db: DuckDBPyConnection, table: Table, inspection: Inspection, fingerprint: str) -> Stamp:
-    return Stamp(
-        fingerprint=fingerprint,
-        rows=inspection.rows,
-        warnings=inspection.failures("warning"),
-        spans=digest_spans(db, table),
-    )
-
-
-def _previews(db: DuckDBPyConnection, project: Project, table: Table) -> dict[str, bytes]:
-    if table.period == "day":
-        return {}
-    return previews(db, table.name, project.settings.privacy)
+def _stamp(
+    db: DuckDBPyConnection, table: Table, inspection: Inspection, fingerprint: str, version: str
+) -> Stamp:
+    spans = digest_spans(db, table)
+    content = short_hash(table.definition, spans)
+    return Stamp(fingerprint=fingerprint, version=version, content=content, spans=spans, **vars(inspection))
 
 
 def _drop_withdrawn(project: Project) -> None:

@@ -1,0 +1,1 @@
+"""Building one partition, within the memory budget. Nothing here knows Dagster."""

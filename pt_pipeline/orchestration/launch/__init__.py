@@ -1,0 +1,1 @@
+"""Starting runs: the instance, workers on this machine, and the cluster."""

@@ -1,0 +1,1 @@
+"""Steps, their versions, and what is stale. Nothing here knows Dagster."""

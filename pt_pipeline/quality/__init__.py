@@ -1,0 +1,83 @@
+"""Checking a table against the rules in its declaration.
+
+Great Expectations validates the small tables. It has no DuckDB engine and works in memory, so DuckDB counts
+the rows that break each rule in large tables, and in daily ones, of which a backfill builds thousands.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from pt_pipeline.database import identifier, literal
+from pt_pipeline.quality.findings import Finding, Inspection
+from pt_pipeline.tables.schema import KEY_RULE, Rule, Table
+
+SMALL_ROWS = 20_000
+EXAMPLES_SHOWN = 5
+
+
+def inspect_table(db: DuckDBPyConnection, table: Table, suites: Sequence[Path] = ()) -> Inspection:
+    """Count, measure and check the rows that the connection has under the table's name."""
+    aggregates = ", ".join(["count(*)", *table.figures.values()])
+    [(rows, *figures)] = db.sql(f"select {aggregates} from {table.name}").fetchall()
+    if rows == 0:
+        broken = []
+    elif rows <= SMALL_ROWS and table.period != "day":
+        from pt_pipeline.quality.expectations import validate_rules
+
+        broken = list(validate_rules(db, table))
+    else:
+        broken = list(_count_rules(db, table, rows))
+    shown = {
+        label: _plain(value)
+        for label, value in zip(table.figures, figures, strict=True)
+        if value is not None and (not isinstance(value, float) or isfinite(value))
+    }
+    findings = [_finding(db, table, *breach) for breach in broken]
+    if suites and rows:
+        from pt_pipeline.quality.own_expectations import validate_suites
+
+        findings += validate_suites(db, table, suites)
+    return Inspection(rows, shown, findings)
+
+
+def _count_rules(db: DuckDBPyConnection, table: Table, rows: int) -> Iterator[tuple[Rule, int, int]]:
+    """Each rule that is broken, with how many rows break it and how many it is about."""
+    rules = [rule for rule in table.all_rules if rule.name != KEY_RULE]
+    conditions = {condition for rule in rules for condition in (rule.among, rule.breach)}
+    # A scan for each, since DuckDB settles most from a column's bounds or dictionary and reads no row.
+    scans = (f"select {literal(one)}, count(*) from {table.name} where {one}" for one in conditions)
+    counts = Counter(dict(db.sql(" union all ".join(scans)).fetchall()))
+    for rule in table.all_rules:
+        if rule.name == KEY_RULE:
+            key = ", ".join(map(identifier, table.key))
+            violations, among = rows - len(db.sql(f"select distinct {key} from {table.name}")), rows
+        else:
+            violations, among = counts[rule.breach], counts[rule.among]
+        if violations and violations / among > rule.tolerance:
+            yield rule, violations, among
+
+
+def _finding(db: DuckDBPyConnection, table: Table, rule: Rule, violations: int, among: int) -> Finding:
+    examples = []
+    if rule.example:
+        commonest = db.sql(f"""
+            select ({rule.example})::varchar as example from {table.name} where {rule.breach}
+            group by example order by count(*) desc, example limit {EXAMPLES_SHOWN + 1}
+        """)
+        examples = [str(example) for (example,) in commonest.fetchall()]
+    places = ", ".join(examples[:EXAMPLES_SHOWN]) + (" and others" if len(examples) > EXAMPLES_SHOWN else "")
+    return Finding(
+        rule.severity, rule.name, rule.message(violations, among, places), rule.description, violations, among
+    )
+
+
+def _plain(value: Any) -> int | float | str:
+    if isinstance(value, float | Decimal):
+        return round(float(value), 4)
+    return value if isinstance(value, int) else str(value)
