@@ -70,8 +70,8 @@ def _drop_other_vehicles_taps(
 ) -> np.ndarray:
     """A namesake may send no GPS. Its taps name a route that this vehicle never ran, and miss its stops."""
     owners, routes = np.zeros(len(taps), int), network.routes
-    codes = np.unique(taps["route"]) if len(visits) else ()
-    foreign = [code for code in codes if code != NONE and not _is_on(routes[code], visits).any()]
+    codes = set(taps["route"].tolist()) - {NONE}
+    foreign = [code for code in codes if not _is_on(routes[code], visits).any()]
     if not foreign or not settings.max_clock_error_minutes or (visits["slot"] == NONE).all():
         return owners
     own = taps[~np.isin(taps["route"], foreign)]

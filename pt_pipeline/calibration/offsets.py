@@ -79,7 +79,8 @@ class OffsetFinder(NamedTuple):
         # One operator's receivers may use another system than the rest. Only a known system is believed of
         # so few vehicles, since some constant would move any bus onto a parallel street.
         by_usual = np.bincount(owner, self.is_at_stop(places, usual), len(vehicles))
-        enough = MIN_SHARE_AT_STOPS * np.bincount(owner, minlength=len(vehicles))
+        least_share = max(MIN_SHARE_AT_STOPS, by_usual.sum() / len(places) / CLEAR_GAIN)
+        enough = least_share * np.bincount(owner, minlength=len(vehicles))
         others = [other for other, own in hits.items() if (_beats(own, by_usual) & (own >= enough)).any()]
         return list(dict.fromkeys([usual, NO_OFFSET, *others]))
 

@@ -36,6 +36,14 @@ def test_a_late_file_rebuilds_its_day_and_month_and_forgetting_it_undoes_that(bu
     assert results(built) == before
 
 
+def test_a_months_days_are_judged_by_the_days_of_the_month_before(built):
+    land_rides(built, "more.csv", "05-06", "05-07", "05-08", riders=range(100, 200))
+    update(built)
+    assert query(built, "select fault from service_days where service_date = '2019-06-03'") == [
+        ("day_short",)
+    ]
+
+
 def test_forgetting_a_months_only_file_leaves_nothing_of_the_month(built):
     forget(built, built / "landing/afc/june.csv")
     update(built)
