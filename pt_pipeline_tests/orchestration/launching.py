@@ -39,6 +39,7 @@ def not_green(root, instance):
         f"{one.check_key.asset_key.to_user_string()}.{one.check_key.name}"
         for one in instance.event_log_storage.get_asset_check_partition_info(keys)
         if one.latest_execution_status.value != "SUCCEEDED"
+        and not (one.partition_key and one.check_key.name == "up_to_date")  # the UI shows it for no partition
     }
 
 

@@ -18,7 +18,7 @@ def test_a_month_or_its_report_first_builds_all_that_it_needs(tmp_path, instance
     assert set(update(tmp_path)) == {"input_freshness", "rejected_rows"}
     assert query(tmp_path, "select rows from row_ledger where source = 'afc'") == [(48,)]
 
-    (tmp_path / "pipeline.toml").write_text(SETTINGS + "[chains]\nmax_wait_minutes = 33")
+    (tmp_path / "pipeline.toml").write_text(SETTINGS + "[chains]\nmax_gate_wait_minutes = 33")
     assert materialize(
         tmp_path, "build_month", "2019-05-01", instance=instance, asset_selection=REPORT
     ).success

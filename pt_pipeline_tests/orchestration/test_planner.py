@@ -59,7 +59,9 @@ def test_a_changed_setting_rebuilds_only_what_depends_on_it(built):
     (built / "pipeline.toml").write_text(SETTINGS + "[ingest]\nmax_line_kb = 512")
     assert update(built) == ["deliveries"]
 
-    (built / "pipeline.toml").write_text(SETTINGS + "[chains]\nmax_wait_minutes = 33")
+    (built / "pipeline.toml").write_text(
+        SETTINGS + "[chains]\nmax_gate_wait_minutes = 720\nreturn_radius_m = 0"
+    )
     steps = {name.partition(".")[0] for name in update(built)}
     assert {"travel_chains", "report"} <= steps
     assert not steps & {"deliveries", "raw_afc", "stops", "calibrate"}

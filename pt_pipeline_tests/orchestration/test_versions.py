@@ -56,7 +56,10 @@ def test_an_edit_changes_the_versions_of_the_steps_that_run_it(clone):
 
     assert changed_by("__init__.py", '__version__ = "', '__version__ = "9') == set()
     assert changed_by("report/templates/report.css", "{", "{ color: red;") == {"report"}
-    assert changed_by("chains/transfers.py", "\n", "\nEDITED = 1\n") == {"travel_chains"}
+    assert changed_by("chains/transfers.py", "\n", "\nEDITED = 1\n") == {
+        "travel_chains",
+        "transfer_thresholds",
+    }
     assert changed_by("calibration/sql/rides.sql", "select", "select  ") == {"calibrate"}
     assert "parser" in changed_by("ingest/formats/delimited.py", "HEAD_LINES = 60", "HEAD_LINES = 90")
 
@@ -69,8 +72,7 @@ def test_an_edit_to_the_css_rebuilds_only_the_reports(built, clone):
 
 @pytest.mark.services
 def test_an_edit_to_chain_logic_rebuilds_the_chains_and_what_follows(built, clone):
-    edit(clone, "chains/rides.sql", "last_rider')", "last_rider') and true")
-    edit(clone, "chains/linking.py", '"is_travel": ', '"is_travel": False & ')
+    edit(clone, "chains/linking.py", "sum(rides.is_travel) > 0", "sum(rides.is_travel) > 1")
     steps = {name.partition(".")[0] for name in json.loads(run_in(clone, UPDATE, built))}
     assert {"travel_chains", "travel_graphs", "report"} <= steps
     assert not steps & {"deliveries", "raw_afc", "calibrate", "row_ledger"}

@@ -52,7 +52,7 @@ def asset_of(step: Step, site: Site) -> dg.AssetsDefinition:
             partitions_def=partitions,
         )
         for table in step.writes
-        for name in events.checks_of(site, table)
+        for name in site.checks_of(table)
     ]
 
     @dg.multi_asset(

@@ -36,15 +36,6 @@ def column_schema(table: Table) -> dg.TableSchema:
     )
 
 
-def checks_of(site: Site, table: Table) -> list[CheckName]:
-    has = {
-        "blocking",
-        *(rule.severity for rule in table.rules),
-        table.name in site.project.suites and "expectations",
-    }
-    return [name for name in CHECKS if name in has]
-
-
 def data_version(table: Table, stamp: Stamp) -> str:
     """Each day rests on only a few deliveries, but Dagster would take any new one to outdate them all."""
     return "the archive" if table is DELIVERIES else stamp.content
@@ -65,7 +56,7 @@ def metadata(site: Site, table: Table, task: Task, stamp: Stamp) -> dict[str, An
 def check_results(
     site: Site, table: Table, findings: list[Finding], is_published: bool = True
 ) -> Iterator[dg.AssetCheckResult]:
-    for name in checks_of(site, table):
+    for name in site.checks_of(table):
         failed = [finding for finding in findings if finding.check == name]
         problems = " ".join(finding.message for finding in failed) or "No problem was found."
         yield dg.AssetCheckResult(

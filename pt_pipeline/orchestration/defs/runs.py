@@ -98,7 +98,10 @@ def mirror_if_idle(site: Site, instance: dg.DagsterInstance, but_for: dg.Dagster
 def _has_one_process(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
     """A deployment's own executor may give each step a process. No lock then lasts as long as the run."""
     snapshot = run.execution_plan_snapshot_id
-    return not snapshot or instance.get_execution_plan_snapshot(snapshot).executor_name == "in_process"
+    return not snapshot or instance.get_execution_plan_snapshot(snapshot).executor_name in (
+        None,
+        "in_process",
+    )
 
 
 def live_runs(instance: dg.DagsterInstance, store: Store) -> list[dg.DagsterRun]:

@@ -11,7 +11,7 @@ from pt_pipeline.orchestration.defs.mirror import Mirror
 from pt_pipeline.orchestration.defs.runs import Launch, live_runs
 from pt_pipeline.orchestration.defs.site import Site
 from pt_pipeline.orchestration.plan.pipeline import RECEIVING
-from pt_pipeline.orchestration.plan.planner import Planner
+from pt_pipeline.orchestration.plan.planner import Batch, Planner
 from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.project import Project
 from pt_pipeline.store.failures import Failure
@@ -39,16 +39,7 @@ def landing_sensor(site: Site, jobs: list) -> dg.SensorDefinition:
         if planner.state(Task(RECEIVING, None)) == "stale":
             planner = Planner(project, project.settings.sensor.quiet_seconds, stands=is_held_back)
         if wave := next(planner.stale_waves(), None):
-            # No run key: Dagster spends one for good, and the planner already knows what has been built.
-            return [
-                dg.RunRequest(
-                    job_name=site.job_name(batch.period),
-                    partition_key=batch.partition_key,
-                    asset_selection=site.keys_of(batch),
-                    tags=Launch("sensor", is_alone=len(wave) == 1).tags,
-                )
-                for batch in wave[:RUNS_PER_TICK]
-            ]
+            return [_request(site, batch, is_alone=len(wave) == 1) for batch in wave[:RUNS_PER_TICK]]
         failed = planner.deliveries.failures() + [
             f"{task} failed." for task in planner.tasks() if planner.failure(task)
         ]
@@ -95,3 +86,15 @@ def _idle_project(site: Site, instance: dg.DagsterInstance) -> Project | dg.Skip
     if live_runs(instance, project.store) or is_locked(project.store, COMMAND_LOCK):
         return dg.SkipReason("Waiting for the runs in progress.")
     return project
+
+
+def _request(site: Site, batch: Batch, is_alone: bool) -> dg.RunRequest:
+    assets, checks = site.selection(batch)
+    # No run key: Dagster spends one for good, and the planner already knows what has been built.
+    return dg.RunRequest(
+        job_name=site.job_name(batch.period),
+        partition_key=batch.partition_key,
+        asset_selection=assets,
+        asset_check_keys=checks,
+        tags=Launch("sensor", is_alone).tags,
+    )

@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
 import dagster as dg
 from dagster._core.definitions.reconstruct import ReconstructableRepository
@@ -47,14 +47,13 @@ class ClusterWorkers:
         mirror_if_idle(self._site, self._instance)
 
     def _launch(self, batch: Batch, wave_size: int) -> str:
-        keys = set(self._site.keys_of(batch))
-        job = self._code.get_reconstructable_job(self._site.job_name(batch.period)).get_subset(
-            asset_selection=keys
-        )
+        assets, checks = self._site.selection(batch)
+        selection: dict[str, Any] = {"asset_selection": set(assets), "asset_check_selection": set(checks)}
+        job = self._code.get_reconstructable_job(self._site.job_name(batch.period)).get_subset(**selection)
         partition = {"dagster/partition": batch.partition_key} if batch.partition_key else {}
         run = self._instance.create_run_for_job(
             job.get_definition(),
-            asset_selection=keys,
+            **selection,
             job_code_origin=job.get_python_origin(),
             tags=Launch("command", wave_size == 1, self._dates).tags
             | project_tag(self._project.store)

@@ -107,11 +107,12 @@ def _execute(root: Path, batch: Batch, is_alone: bool, dates: tuple[date, date])
     from pt_pipeline.orchestration.defs.runs import Launch
 
     site, definitions, instance = _dagster(root)
-    definitions.resolve_job_def(site.job_name(batch.period)).execute_in_process(
+    assets, checks = site.selection(batch)
+    job = definitions.resolve_job_def(site.job_name(batch.period))
+    job.get_subset(asset_selection=set(assets), asset_check_selection=set(checks)).execute_in_process(
         run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
         instance=instance,
         partition_key=batch.partition_key,
-        asset_selection=site.keys_of(batch),
         tags=Launch("command", is_alone, dates).tags,
         raise_on_error=False,
     )
