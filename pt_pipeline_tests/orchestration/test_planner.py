@@ -56,15 +56,17 @@ def test_a_changed_setting_rebuilds_only_what_depends_on_it(built):
     (built / "pipeline.toml").write_text(SETTINGS + "[resources]\nmemory_gb = 3")
     assert update(built) == []
 
-    (built / "pipeline.toml").write_text(SETTINGS + "[ingest]\nmax_line_kb = 512")
-    assert update(built) == ["deliveries"]
-
     (built / "pipeline.toml").write_text(
         SETTINGS + "[chains]\nmax_gate_wait_minutes = 720\nreturn_radius_m = 0"
     )
     steps = {name.partition(".")[0] for name in update(built)}
     assert {"travel_chains", "report"} <= steps
     assert not steps & {"deliveries", "raw_afc", "stops", "calibrate"}
+
+
+def test_a_raised_limit_rebuilds_nothing_that_follows(built):
+    (built / "pipeline.toml").write_text(SETTINGS + "[ingest]\nmax_line_kb = 512")
+    assert update(built) == ["deliveries"]
 
 
 def test_the_same_rows_in_a_new_file_rebuild_no_chains(built):

@@ -24,6 +24,14 @@ from pt_pipeline.store.warehouse import prepare_store
 from pt_pipeline.tables.schema import Table
 
 Event = dg.MaterializeResult | dg.AssetCheckResult
+GROUPS = {
+    "calibration": "chains",
+    "graph": "riders",
+    "indicators": "riders",
+    "survey": "riders",
+    "model": "riders",
+}
+"""The lineage opens as a row of groups, and more than four cannot be read on a laptop."""
 
 
 def asset_of(step: Step, site: Site) -> dg.AssetsDefinition:
@@ -35,11 +43,11 @@ def asset_of(step: Step, site: Site) -> dg.AssetsDefinition:
                 dg.AssetDep(site.key(parent), partition_mapping=partition_mapping(table, reading))
                 for parent, reading in parents_of(table).items()
             ],
-            description=f"{table.about}\n\nA row is {table.row}.",
-            group_name=site.name(table.group),
+            description=_description(site, step, table),
+            group_name=site.name(GROUPS.get(table.group, table.group)),
             partitions_def=partitions,
             code_version=version,
-            metadata=_metadata(site, step, table),
+            metadata={"dagster/column_schema": events.column_schema(table), "dagster/table_name": table.name},
         )
         for table in step.writes
     ]
@@ -74,11 +82,9 @@ def asset_of(step: Step, site: Site) -> dg.AssetsDefinition:
     return materialize
 
 
-def _metadata(site: Site, step: Step, table: Table) -> dict[str, Any]:
-    link = (
-        {"Open the latest": dg.MetadataValue.url(site.reports_url)} if step.file and site.reports_url else {}
-    )
-    return {"dagster/column_schema": events.column_schema(table), "dagster/table_name": table.name, **link}
+def _description(site: Site, step: Step, table: Table) -> str:
+    link = f" [Open the latest]({site.reports_url})." if step.file and site.reports_url else ""
+    return f"{table.about}{link}\n\nA row is {table.row}."
 
 
 def _outcome(site: Site, task: Task, context: dg.AssetExecutionContext) -> tuple[list[Event], str | None]:

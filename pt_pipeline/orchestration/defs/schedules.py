@@ -8,11 +8,13 @@ from pt_pipeline.orchestration.defs.site import Site
 from pt_pipeline.periods import month_before, month_of
 from pt_pipeline.tables.report import REPORT
 
+WHEN = "0 12 2 * *"
+
 
 def closing_schedule(site: Site, job: Any) -> dg.ScheduleDefinition:
     @dg.schedule(
         name=site.name("close_month"),
-        cron_schedule="0 12 2 * *",
+        cron_schedule=WHEN,
         job=job,
         execution_timezone=site.project.settings.timezone,
         default_status=dg.DefaultScheduleStatus.RUNNING,
