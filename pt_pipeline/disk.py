@@ -31,9 +31,9 @@ def signature(path: Path | str) -> str | None:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def write_record(path: Path, json: str) -> None:
+def write_record(path: Path, json: str, has_lock: bool = True) -> None:
     """Write JSON together with its own checksum."""
-    write_whole(path, _with_checksum(json.encode()))
+    write_whole(path, _with_checksum(json.encode()), has_lock=has_lock)
 
 
 def read_record(path: Path) -> bytes | None:
@@ -45,9 +45,12 @@ def read_record(path: Path) -> bytes | None:
     return content[_RECORD_BODY] if content == _with_checksum(content[_RECORD_BODY]) else None
 
 
-def write_whole(path: Path, content: bytes, mode: int = 0o660) -> None:
-    """Whatever befalls the process or the machine, the file has its old content or the new."""
-    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.draft")
+def write_whole(path: Path, content: bytes, mode: int = 0o660, has_lock: bool = True) -> None:
+    """Whatever befalls the process or the machine, the file has its old content or the new.
+
+    The holder of a lock writes over the draft that a killed one left. Any other needs a draft of its own.
+    """
+    draft = path.with_name(f"{path.name}.draft" if has_lock else f"{path.name}.{secrets.token_hex(4)}.draft")
     try:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)

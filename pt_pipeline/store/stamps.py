@@ -54,9 +54,11 @@ def stamp_file(path: Path) -> Path:
     return path.with_suffix(".json")
 
 
-def write_stamp(path: Path, stamp: Stamp) -> None:
+def write_stamp(path: Path, stamp: Stamp, has_lock: bool = True) -> None:
     """Record that the file at `path` has the stamp's checksum."""
-    write_record(stamp_file(path), stamp.model_copy(update={"signature": signature(path)}).model_dump_json())
+    write_record(
+        stamp_file(path), stamp.model_copy(update={"signature": signature(path)}).model_dump_json(), has_lock
+    )
 
 
 def read_stamp(path: Path, thorough: bool = False) -> Stamp | None:
@@ -72,5 +74,5 @@ def read_stamp(path: Path, thorough: bool = False) -> Stamp | None:
         return None
     if found != stamp.signature:
         with suppress(OSError):  # the project may be read-only
-            write_stamp(path, stamp)
+            write_stamp(path, stamp, has_lock=False)
     return stamp

@@ -16,7 +16,7 @@ def select_partitions(store: Store, table: Table, partitions: Iterable[date | No
     if not paths:
         return table.no_rows
     files = ", ".join(literal(glob.escape(str(path))) for path in paths)
-    return f"select * from read_duckdb([{files}], hive_partitioning = false)"
+    return _select(table, f"[{files}]")
 
 
 def select_overlapping(rows: str, table: Table, first: date, last: date) -> str:
@@ -39,13 +39,17 @@ def select_everything(store: Store, table: Table) -> str:
         return table.no_rows
     folder = Path(glob.escape(str(store.tables / table.name)))
     files = folder / ("*/*.duckdb" if table.partition_column else "*.duckdb")
-    # DuckDB would also take columns from the names of the project's parent folders, such as `mode=test`.
-    return f"select * from read_duckdb({literal(files)}, hive_partitioning = false)"
+    return _select(table, literal(files))
 
 
 def empty_file(store: Store, table: Table) -> Path:
-    """A file with the table's columns and no rows, since DuckDB refuses a pattern that matches nothing.
-
-    It sorts first, so that a view has today's columns even while older partitions wait to be rebuilt.
-    """
+    """A file with the table's columns and no rows, since DuckDB refuses a pattern that matches nothing."""
     return store.path(table, date.min).with_name("blank.duckdb")
+
+
+def _select(table: Table, files: str) -> str:
+    """With today's columns, even from partitions of an earlier release that wait to be built again."""
+    # With Hive partitioning, DuckDB would take columns from the names of parent folders, such as `mode=test`.
+    stored = f"from read_duckdb({files}, hive_partitioning = false, union_by_name = true)"
+    columns = ", ".join(identifier(column.name) for column in table.columns)
+    return f"select {columns} from ({table.no_rows} union all by name {stored})"

@@ -7,6 +7,7 @@ import socket
 import sys
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import dagster as dg
@@ -163,7 +164,8 @@ schedules.WHEN = "* * * * *"
 
 
 def without_sensors(ours):
-    return dg.Definitions(ours.assets, ours.schedules, None, ours.jobs, ours.resources, asset_checks=ours.asset_checks)
+    kept = ("assets", "asset_checks", "schedules", "jobs", "resources")
+    return dg.Definitions(**{name: getattr(ours, name) for name in kept})
 
 
 defs = without_sensors(build_definitions(".", key_prefix="transit"))
@@ -179,7 +181,7 @@ def test_the_daemon_closes_last_month_in_a_deployment_of_the_agencys_own(tmp_pat
     (root / "deployment.py").write_text(EVERY_MINUTE)
     home = prepare_instance(Project(root))
 
-    daemon = [sys.executable, "-m", "dagster.daemon", "run", "--python-file", "deployment.py"]
+    daemon = [Path(sys.executable).with_name("dagster-daemon"), "run", "--python-file", "deployment.py"]
     with (
         started(*daemon, cwd=root, env=os.environ | {"DAGSTER_HOME": str(home)}),
         dg.DagsterInstance.from_config(str(home)) as instance,

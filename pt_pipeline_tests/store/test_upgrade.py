@@ -14,6 +14,7 @@ import os
 import shutil
 import tarfile
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,7 @@ from pt_pipeline.ingest.archive.catalogue import Catalogue
 from pt_pipeline.ingest.archive.withdrawal import withdraw
 from pt_pipeline.integrity import find_damage
 from pt_pipeline.store.partitions import Store
+from pt_pipeline.tables.catalogue import TABLES
 from pt_pipeline_tests.ingest.agency import Agency
 from pt_pipeline_tests.projects import HEADER, land_rides, query, update
 
@@ -64,6 +66,10 @@ WHOLE = {
 def test_its_tables_open_at_once_and_are_built_again_the_same(root):
     ledger, rides = query(root, LEDGER), query(root, RIDES)
     assert len(rides) == 26 and ("may.csv", "superseded", 1) in ledger
+    for month in (None, date(2019, 5, 1)):
+        with Project(root).connect(month) as db:
+            filled = {name for name in TABLES if db.table(name).fetchall()}
+        assert {"deliveries", "service_days", "travel_chains", "report"} <= filled
     assert sorted(path.name for path in (root / "store").glob("*/*")) == ["archive", "scratch", "tables"]
 
     assert "raw_afc.2019-05-06" in update(root)

@@ -7,6 +7,7 @@ import pytest
 
 from pt_pipeline import Project
 from pt_pipeline.orchestration.plan.planner import Planner
+from pt_pipeline.orchestration.plan.versions import _code_version
 from pt_pipeline.store.warehouse import prepare_store
 from pt_pipeline.tables.catalogue import TABLES
 from pt_pipeline.tables.chains import TRAVEL_CHAINS
@@ -83,10 +84,12 @@ def test_a_partition_is_read_only_and_a_damaged_one_is_rebuilt(root):
 def test_a_table_that_gains_a_column_still_opens_and_is_stale(root, table, request):
     update(root)
     table.columns.append(Column("added", "INTEGER", "New in this release."))
+    _code_version.cache_clear()
+    request.addfinalizer(_code_version.cache_clear)
     request.addfinalizer(table.columns.pop)
 
     prepare_store(Project(root).store)
 
-    assert in_warehouse(root, f"select count(*) > 0 from {table.name}") == [(True,)]
+    assert in_warehouse(root, f"select count(*) > 0 and count(added) = 0 from {table.name}") == [(True,)]
     [batch] = next(Planner(Project(root)).stale_waves())
     assert table.name in batch.steps

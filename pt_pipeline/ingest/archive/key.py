@@ -45,7 +45,7 @@ def seal_of(key: str) -> str:
 
 
 def write_seal(store: Store, seal: str) -> None:
-    write_record(_seal_file(store), f'"{seal}"')
+    write_record(_seal_file(store), f'"{seal}"', has_lock=False)
 
 
 def seal_damage(store: Store, catalogue: Catalogue) -> Iterator[Damage]:

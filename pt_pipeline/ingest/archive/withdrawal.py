@@ -8,6 +8,7 @@ from pt_pipeline.ingest.archive.delivery import Delivery, Version
 from pt_pipeline.ingest.archive.editing import Archive, editing
 from pt_pipeline.ingest.archive.key import project_key
 from pt_pipeline.ingest.archive.landing import Landed, label, landed_files
+from pt_pipeline.ingest.archive.losses import require_known
 from pt_pipeline.ingest.archive.matching import match_files
 from pt_pipeline.ingest.archive.redaction import redact_cards
 from pt_pipeline.ingest.parse.contents import Contents
@@ -23,6 +24,7 @@ def withdraw(store: Store, path: Path) -> list[str]:
     """Withdraw what a file now holds, or else its latest delivery, or the delivery with that number."""
     key = project_key(store.root)
     with connect() as db, editing(db, store) as archive:
+        require_known(archive, store)
         matched = match_files(archive, landed_files(store.root))
         meant = _meant(path, store.root, archive, matched)
         was_read = meant.number in archive.deliveries
