@@ -12,6 +12,7 @@ import pytest
 
 from pt_pipeline import Project
 from pt_pipeline.orchestration.defs import build_definitions, runs
+from pt_pipeline.orchestration.defs.events import as_text
 from pt_pipeline.orchestration.defs.partitions import partitions_by_period
 from pt_pipeline.orchestration.defs.sensors import is_held_back
 from pt_pipeline.settings import Settings
@@ -208,3 +209,7 @@ def test_the_schedule_asks_for_last_months_report(tmp_path, instance):
     assert close(5).skip_message == "April 2019 is outside the project's dates."
     request = close(6)
     assert (request.partition_key, request.asset_selection) == ("2019-05-01", [dg.AssetKey("report")])
+
+
+def test_a_files_name_is_no_markdown():
+    assert as_text("![a](http://b)\n<i>*.csv") == r"![a]\(http://b) \<i>\*.csv"

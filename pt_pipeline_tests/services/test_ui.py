@@ -96,8 +96,8 @@ def browsing():
         yield page
 
 
-def launch(page, instance, partitions=None):
-    """Press "Materialize all" on the page that is open, and wait until all that it launched has succeeded."""
+def launch(page, instance, partitions=None, succeeds=True):
+    """Press "Materialize all" on the page that is open, and wait until all that it launched has ended."""
     earlier = set(instance.get_run_ids())
     page.get_by_role("button", name="Materialize all").click()
     if partitions:
@@ -111,7 +111,7 @@ def launch(page, instance, partitions=None):
         return set(instance.get_run_ids()) - earlier and not is_queued and not is_running
 
     wait_until(has_ended, "the runs have ended")
-    assert all(run.is_success for run in instance.get_runs())
+    assert all(run.is_success for run in instance.get_runs() if run.run_id not in earlier) == succeeds
     assert {backfill.status.value for backfill in instance.get_backfills()} <= {"COMPLETED_SUCCESS"}
 
 
@@ -125,6 +125,7 @@ def test_what_is_launched_by_hand_ends_where_a_run_does(tmp_path):
     root = new_project(tmp_path / "browsed")
     settings = SETTINGS.replace("05-01", "05-30").replace("06-30", "06-02")  # so both months are partial
     (root / "pipeline.toml").write_text(settings)
+    (root / "landing/network/stops.csv").write_text("stop_id,lat,lon\nHome,40.4,-3.6\nWork,40.5,-3.7\n")
     with serving(root) as (address, instance), browsing() as page:
         days_run_while_settling(root, instance)
         stop_the_sensor(page, address)
@@ -145,9 +146,27 @@ def test_what_is_launched_by_hand_ends_where_a_run_does(tmp_path):
         wait_until(lambda: not not_green(root, instance), "every check passes")
         assert (unsynced(root, instance), update(root)) == (set(), [])
 
+        swapped = root / "landing/gps/swapped.csv"
+        swapped.write_text("vehicle_id,time,lat,lon\nV1,2019-05-31 08:00,-3.6,40.4\n")
+        page.goto(f"{address}/locations/pt_pipeline.definitions/jobs/build_day")
+        launch(page, instance, "2019-05-31", succeeds=False)
+        page.goto(f"{address}/assets/raw_gps?view=checks&checkDetail=blocking")
+        page.get_by_text("latitude and longitude swapped: landing/gps/swapped.csv").first.wait_for()
+
+        pt_pipeline("forget", swapped, "--project", root)
+        page.goto(f"{address}/locations/pt_pipeline.definitions/jobs/build_project")
+        page.get_by_role("button", name="Materialize all").click()
+        wait_until(lambda: not not_green(root, instance), "all is green again", 300)
+
         (root / "pipeline.toml").write_text(settings + "contry = 'CN'")
-        page.goto(f"{address}/deployment/locations")
-        page.get_by_text("View error").click()
+
+        def shows_the_fault():
+            page.goto(f"{address}/asset-groups")
+            page.wait_for_timeout(5000)
+            return page.get_by_text("pipeline_toml_has_a_fault").count()
+
+        wait_until(shows_the_fault, "the fault is shown", 120)
+        page.get_by_text("pipeline_toml_has_a_fault").first.click()
         page.get_by_text("contry is not a setting").first.wait_for()
 
 

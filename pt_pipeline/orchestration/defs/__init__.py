@@ -3,11 +3,14 @@
 import os
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 import dagster as dg
 
+from pt_pipeline.folders import SETTINGS_FILE
 from pt_pipeline.orchestration.defs.assets import asset_of
 from pt_pipeline.orchestration.defs.checks import up_to_date_checks
+from pt_pipeline.orchestration.defs.events import as_text
 from pt_pipeline.orchestration.defs.runs import RUN_LOCK, project_tag, run_lock
 from pt_pipeline.orchestration.defs.schedules import closing_schedule
 from pt_pipeline.orchestration.defs.sensors import landing_sensor, state_sensor
@@ -45,6 +48,14 @@ def own_definitions(project: Project) -> dg.Definitions:
     return dg.Definitions.merge(
         _definitions(own_site(project)), dg.Definitions(executor=dg.in_process_executor)
     )
+
+
+def fault_definitions(root: Path, error: Exception) -> dg.Definitions:
+    """One asset that says what is wrong, where Dagster would show an empty graph and a traceback."""
+    fault = as_text(str(error).replace(f"{root / SETTINGS_FILE}: ", ""))
+    name = "pipeline_toml_has_a_fault" if SETTINGS_FILE in str(error) else "the_project_has_a_fault"
+    description = f"{fault}\n\nNothing runs in {as_text(str(root))} until this is mended."
+    return dg.Definitions([dg.AssetSpec(name, description=description, metadata={"Fault": str(error)})])
 
 
 def _definitions(site: Site) -> dg.Definitions:

@@ -1,5 +1,6 @@
 """What the Dagster UI shows of a table: its schema, its figures and pictures, and its checks."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -36,6 +37,11 @@ def column_schema(table: Table) -> dg.TableSchema:
     )
 
 
+def as_text(message: str) -> str:
+    """The UI shows descriptions as Markdown, in which a file's name could be a link or a picture."""
+    return re.sub(r"(?<=\])[(:]|[<*~\\]", r"\\\g<0>", " ".join(message.split()))
+
+
 def data_version(table: Table, stamp: Stamp) -> str:
     """Each day rests on only a few deliveries, but Dagster would take any new one to outdate them all."""
     return "the archive" if table is DELIVERIES else stamp.content
@@ -58,7 +64,7 @@ def check_results(
 ) -> Iterator[dg.AssetCheckResult]:
     for name in site.checks_of(table):
         failed = [finding for finding in findings if finding.check == name]
-        problems = " ".join(finding.message for finding in failed) or "No problem was found."
+        problems = as_text(" ".join(finding.message for finding in failed)) or "No problem was found."
         yield dg.AssetCheckResult(
             asset_key=site.key(table),
             check_name=name,
@@ -67,5 +73,5 @@ def check_results(
             description=problems
             if is_published
             else f"Not published, so the last good data stands. {problems}",
-            metadata={finding.rule: finding.message for finding in failed},
+            metadata={finding.rule: finding.violations for finding in failed},
         )
