@@ -126,10 +126,11 @@ def test_what_is_launched_by_hand_ends_where_a_run_does(tmp_path):
     settings = SETTINGS.replace("05-01", "05-30").replace("06-30", "06-02")  # so both months are partial
     (root / "pipeline.toml").write_text(settings)
     (root / "landing/network/stops.csv").write_text("stop_id,lat,lon\nHome,40.4,-3.6\nWork,40.5,-3.7\n")
+    land_rides(root, "may.csv", "05-30", "05-31")
+    pt_pipeline("run", "--project", root)
     with serving(root) as (address, instance), browsing() as page:
-        days_run_while_settling(root, instance)
         stop_the_sensor(page, address)
-        land_rides(root, "rides.csv", "05-30", "05-31", "06-01")
+        land_rides(root, "june.csv", "06-01")
 
         page.goto(f"{address}/locations/pt_pipeline.definitions/jobs/build_month")
         launch(page, instance, "2019-06-01")
