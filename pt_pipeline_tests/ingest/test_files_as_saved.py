@@ -148,8 +148,14 @@ REFUSED = {
     "cut.csv.gz": (gzip.compress(CLEAN.encode())[:-20], "cut short"),
     "a.parquet": (CLEAN, "not what its extension says"),
     "a.xlsx": (zipped({"a": "b"}), "not a whole xlsx workbook"),
-    "a.xls": (CLEAN, "Save it as CSV"),
-    "two.zip": (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "Unpack it"),
+    "a.xls": (CLEAN, "not a whole xls workbook"),
+    "a.json": (CLEAN, "Save it as CSV"),
+    "two.zip": (
+        zipped({"a.csv": CLEAN, "b.csv": CLEAN.replace("lon", "x")}),
+        "a.csv and b.csv have different",
+    ),
+    "mixed.zip": (zipped({"a.csv": CLEAN, "b.parquet": CLEAN}), "in b.parquet, it is damaged"),
+    "deep.zip": (zipped({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"d.csv": CLEAN})})})}), "3 deep"),
     "twice.csv": (CLEAN.replace("\n", ",lat\n"), 'two columns called "lat"'),
     "other.csv": (CLEAN.replace("vehicle_id", "bus"), "no column for vehicle_id. Its columns are bus, time"),
 }

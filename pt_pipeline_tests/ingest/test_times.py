@@ -66,6 +66,9 @@ def test_a_file_in_both_orders_is_refused(agency):
         ('time_format = "%d/%m/%y %H:%M"', "06/05/19 20:05"),
         ('time_format = "%y%m%d%H%M"', "1905062005"),
         ('time_format = "%d/%m/%Y %H:%M %z"', "06/05/2019 14:05 +0200"),
+        ('time_format = "%a %b %d %H:%M:%S %Z %Y"', "Mon May 06 20:05:00 CST 2019"),
+        ('time_format = "%d/%m/%y %H:%M %Z"', "06/05/19 21:05 Asia/Seoul"),
+        ('timezone = "Europe/Paris"', "2019-05-06 14:05:00 CEST"),
         ('timezone = "UTC"', "2019-05-06 12:05:00"),
     ],
 )
@@ -87,3 +90,21 @@ def test_alighting_times_that_are_placeholders_early_or_past_midnight(agency):
         ("alights_before_boarding", None),
         (None, datetime(2019, 5, 7, 0, 10)),
     ]
+
+
+def test_a_zone_may_be_named_in_full_or_by_a_local_abbreviation(agency):
+    spellings = [
+        *("2019-05-06 20:05:00 EDT", "2019-05-06 19:05:00 EST", "5/6/2019 8:05 PM EDT"),
+        *("2019-05-06 19:05:00 America/Chicago", "2019-05-07T02:05:00+02:00[Europe/Paris]"),
+        *("2019-05-06 20:05:00 -0400 EDT", "2019-05-06 20:05:00.000 America/Port-au-Prince"),
+    ]
+    unknown = ["2019-05-06 20:05:00 CST", "2019-05-06 20:05:00 Mars/Olympus"]
+    agency.configure('timezone = "America/New_York"')
+    found = times_of(agency, *spellings, *unknown, "5/13/2019 8:05 PM")
+    assert found[:-1] == [EVENING] * len(spellings) + [None] * len(unknown)
+
+
+def test_an_abbreviation_tells_apart_the_two_hours_when_clocks_go_back(agency):
+    text = "card_id,board_time\n1,2019-11-03 01:30:00 EDT\n1,2019-11-03 01:30:00 EST\n"
+    agency.configure('timezone = "America/New_York"')
+    assert agency.read("afc/a.csv", text, "is_in_repeated_hour") == [False, True]

@@ -11,10 +11,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from pt_pipeline.errors import DataError
+from pt_pipeline.ingest.formats.table import Fit, Table
 from pt_pipeline.settings.sources import Source
 
-Fit = Callable[[list[str]], int]
-"""How many of the wanted columns a row of names has."""
 Opener = Callable[[str], AbstractContextManager[Callable[[int], str]]]
 
 SEPARATORS = ",;\t|"
@@ -24,9 +23,7 @@ MAX_LINES_IN_A_CELL = 20
 _STRAY = "stray quote"
 
 
-class TextTable:
-    unended_row: int | None = None
-
+class TextTable(Table):
     def __init__(self, opener: Opener, block: Source, fit: Fit, max_line_kb: int) -> None:
         self._opener = opener
         self._encoding = block.encoding

@@ -9,31 +9,24 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO, Any, Protocol
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 import pyarrow as pa
 
 from pt_pipeline.errors import DataError
-from pt_pipeline.ingest.formats.delimited import Fit, TextTable
+from pt_pipeline.ingest.formats.delimited import TextTable
+from pt_pipeline.ingest.formats.joined import JoinedTable
 from pt_pipeline.ingest.formats.names import is_data
 from pt_pipeline.ingest.formats.parquet import ParquetTable
-from pt_pipeline.ingest.formats.spreadsheets import find_sheet
+from pt_pipeline.ingest.formats.spreadsheets import WORKBOOKS, find_sheet
+from pt_pipeline.ingest.formats.table import Fit, Table
 from pt_pipeline.settings.sources import IngestSettings, Source
 
 ALWAYS_UNPACKED_BYTES = 64_000_000
+MAX_ZIPS_DEEP = 3
 _DAMAGED = "it is damaged, cut short, or not what its extension says. Copy it again."
-_NOT_TABLES = re.compile(r"\.(xls|ods|(geo)?jsonl?|xml|shp|7z|rar|tar|bz2|xz|zst)")
-
-
-class Table(Protocol):
-    columns: list[str]
-    separator: str
-    unended_row: int | None
-    """The last row, once it has been read, if the file stops without ending its line."""
-
-    def chunks(self) -> Iterator[pa.Table]:
-        """The cells, in columns named by their position, then each row's number and what is wrong with it."""
+_NOT_TABLES = re.compile(r"\.((geo)?jsonl?|xml|shp|7z|rar|tar|bz2|xz|zst)")
 
 
 @dataclass(frozen=True)
@@ -49,7 +42,7 @@ class File:
 
     def is_empty(self) -> bool:
         with self.path.open("rb") as file:
-            return not file.read(64).strip()
+            return not file.read(4096).strip()
 
     def table(self, block: Source, fit: Fit) -> Table:
         """The table in the file, whose header is the row that `fit` scores highest."""
@@ -57,15 +50,13 @@ class File:
             raise DataError(f"{self.suffix} files cannot be read. Save it as CSV, Parquet or xlsx.")
         if self.suffix in (".parquet", ".pq"):
             return ParquetTable(self.path.open("rb"))
-        if self.suffix in (".xlsx", ".xlsm"):
+        if self.suffix in WORKBOOKS:
             with self.path.open("rb") as file:
-                self._check_zip(file)
-                return find_sheet(file, block, fit, self.limits.max_line_kb)
+                if zipfile.is_zipfile(file):
+                    self._check_unpacked(_unpacked_size(zipfile.ZipFile(file)), file.seek(0, io.SEEK_END))
+                return find_sheet(file, self.suffix, block, fit, self.limits.max_line_kb)
         if self.suffix == ".zip":
-            match self._members():
-                case [only] if only.suffix != ".zip":
-                    return only.table(block, fit)
-            raise DataError("it is neither a GTFS feed nor a zip of one table. Unpack it.")
+            return self._zipped_table(block, fit)
         if self.suffix == ".gz":
             self._check_gzip()
         return TextTable(self._open_text, block, fit, self.limits.max_line_kb)
@@ -75,20 +66,49 @@ class File:
         if self.suffix != ".zip" and not self.path.is_dir():
             return None
         members = [member for member in self._members() if member.suffix == ".txt"]
-        feed = {Path(member.path.name).stem.lower(): member for member in members}
-        if len(feed) < len(members):
+        stop_lists = [member for member in members if member.path.name.lower() == "stops.txt"]
+        if len(stop_lists) > 1:
             raise DataError("it holds several feeds. Unpack it.")
-        return feed if "stops" in feed else None
+        if not stop_lists:
+            return None
+        folder = str(stop_lists[0].path.parent)
+        return {member.path.stem.lower(): member for member in members if str(member.path.parent) == folder}
+
+    def _zipped_table(self, block: Source, fit: Fit) -> Table:
+        parts = {}
+        for member in self._members():
+            name = str(member.path).removeprefix(f"{self.path}/")
+            try:
+                with blaming_the_file():
+                    if not member.is_empty():
+                        parts[name] = member.table(block, fit)
+            except DataError as error:
+                raise DataError(f"in {name}, {error}") from None
+        if not parts:
+            raise DataError("it is empty. Export it again, or remove it.")
+        return JoinedTable(parts, fit) if len(parts) > 1 else parts.popitem()[1]
 
     def _members(self) -> list["File"]:
-        """The files in a zip or folder."""
+        """The files in a folder, or in a zip and the zips within it, in order of name."""
         if self.path.is_dir():
             return [File(path, self.limits) for path in self.path.iterdir()]
-        with self.path.open("rb") as file:
-            self._check_zip(file)
-        archive = zipfile.ZipFile(str(self.path))
-        paths = [zipfile.Path(archive, name) for name in archive.namelist()]
-        return [File(path, self.limits) for path in paths if path.is_file() and is_data(path.name)]
+        members, unpacked, packed = [], 0, Path(str(self.path)).stat().st_size
+        archives = [(zipfile.ZipFile(str(self.path)), 1)]
+        for archive, depth in archives:
+            # The limits hold for all levels together, against the size of the file that landed.
+            self._check_unpacked(unpacked := unpacked + _unpacked_size(archive), packed)
+            for name in archive.namelist():
+                if name.endswith("/") or not all(map(is_data, PurePosixPath(name).parts)):
+                    continue
+                member = File(zipfile.Path(archive, name), self.limits)
+                if member.suffix != ".zip":
+                    members.append(member)
+                elif depth < MAX_ZIPS_DEEP:
+                    archives.append((inner := zipfile.ZipFile(archive.open(name)), depth + 1))
+                    inner.filename = str(member.path)
+                else:
+                    raise DataError(f"its zips lie more than {MAX_ZIPS_DEEP} deep. Unpack it.")
+        return sorted(members, key=lambda member: str(member.path))
 
     @contextmanager
     def _open_text(self, encoding: str) -> Iterator[Callable[[int], str]]:
@@ -104,12 +124,6 @@ class File:
                     return chunk
 
                 yield read
-
-    def _check_zip(self, file: IO[bytes]) -> None:
-        members = zipfile.ZipFile(file).infolist()
-        if any(member.flag_bits & 1 for member in members):
-            raise DataError("it has a password. Unpack it.")
-        self._check_unpacked(sum(member.file_size for member in members), file.seek(0, io.SEEK_END))
 
     def _check_gzip(self) -> None:
         """Unpack on, without parsing, for as long as the start swells past the limit."""
@@ -130,6 +144,12 @@ class File:
                     f"it unpacks to more than {in_words}. "
                     f"If that is right, raise ingest.{setting} in pipeline.toml."
                 )
+
+
+def _unpacked_size(archive: zipfile.ZipFile) -> int:
+    if any(member.flag_bits & 1 for member in archive.infolist()):
+        raise DataError("it has a password. Unpack it.")
+    return sum(member.file_size for member in archive.infolist())
 
 
 @contextmanager

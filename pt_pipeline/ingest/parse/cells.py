@@ -12,10 +12,19 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.errors import DataError
+from pt_pipeline.ingest.formats.spreadsheets import UNSAVED_FORMULA
 from pt_pipeline.ingest.parse.layouts import type_of
 from pt_pipeline.ingest.parse.mapping import Mapping
 
 NO_VALUE = ("", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "Null", "None", "NaN", "nan", "NaT", r"\N")
+FAILED_FORMULAS = {
+    UNSAVED_FORMULA: "a formula has no saved value",
+    **{
+        error: f"a formula gave {error}"
+        for error in ("#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
+    },
+}
+"""Cells whose value is not known, and the fault of a row that needs one."""
 PADDING = "\0\t\n\r\x1a \xa0\u2007\u2009\u200b\u200e\u202f\u3000\ufeff"
 ODD_SIGNS = b".='+\xc2"
 """`read_id` changes no id that lacks these bytes. Seeking them in a whole chunk takes a twentieth as long."""
@@ -36,6 +45,8 @@ class Cells:
         self._no_value = {at: pa.array([""] if at in verbatim else NO_VALUE) for at in mapping.used}
         columns = {f"c{position}": pa.string() for position in mapping.used}
         self._ids = [f"c{at}" for field, at in mapping.positions.items() if type_of(field) == "id"]
+        typed = [at for field, at in mapping.positions.items() if type_of(field) != "text"]
+        self._needed = {f"c{at}" for at in (*typed, *mapping.sql_columns.values()) if at not in verbatim}
         self._schema = pa.schema(columns | _ABOUT)
         opening = list(itertools.islice(self.chunks(), 2))
         self.first = opening[0] if opening else self._schema.empty_table()
@@ -49,12 +60,18 @@ class Cells:
                 )
                 for at, no_value in self._no_value.items()
             }
+            faults = self._faults(chunk)
+            for name in [name for name, cells in columns.items() if _has_any(b"#", cells)]:
+                failure = pc.index_in(columns[name], pa.array(list(FAILED_FORMULAS)))
+                columns[name] = pc.if_else(failure.is_null(), columns[name], None)
+                if name in self._needed:
+                    faults = pc.coalesce(faults, pc.take(list(FAILED_FORMULAS.values()), failure))
             about = {
                 "delivery": pa.repeat(self._delivery, len(chunk)),
                 "row": chunk["row"],
-                "fault": self._faults(chunk),
+                "fault": faults,
                 "has_odd_ids": pa.repeat(
-                    any(_has_odd_signs(columns[name]) for name in self._ids), len(chunk)
+                    any(_has_any(ODD_SIGNS, columns[name]) for name in self._ids), len(chunk)
                 ),
             }
             used = pa.table(columns | about, self._schema)
@@ -113,9 +130,9 @@ def is_filled(chunk: pa.Table) -> pa.ChunkedArray:
     return functools.reduce(pc.or_, (pc.fill_null(pc.not_equal(text, ""), False) for text in texts))
 
 
-def _has_odd_signs(ids: pa.ChunkedArray) -> bool:
-    texts = (bytes(chunk.buffers()[2] or b"") for chunk in ids.chunks)
-    return any(sign in text for text in texts for sign in ODD_SIGNS)
+def _has_any(signs: bytes, cells: pa.ChunkedArray) -> bool:
+    texts = (bytes(chunk.buffers()[2] or b"") for chunk in cells.chunks)
+    return any(sign in text for text in texts for sign in signs)
 
 
 def _tidy(cells: pa.StringArray, no_value: pa.StringArray) -> pa.StringArray:

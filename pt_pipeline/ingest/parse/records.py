@@ -11,13 +11,15 @@ import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import run_sql, scalar
+from pt_pipeline.database import run_sql, scalar, setting
 from pt_pipeline.errors import DataError
 from pt_pipeline.ingest.parse.cells import Cells, offered
 from pt_pipeline.ingest.parse.layouts import type_of
 from pt_pipeline.ingest.parse.mapping import Mapping
 from pt_pipeline.ingest.parse.record_sql import records_query, texts_query
+from pt_pipeline.ingest.parse.zones import abbreviations, full_names
 from pt_pipeline.riders import define_rider_id
+from pt_pipeline.settings.sources import TimedSource
 
 SAMPLE_ROWS = 2000
 YEAR_LAST = r"^([0-9]{1,2})[/.-]([0-9]{1,2})[/.-][0-9]{4}\b"
@@ -40,7 +42,8 @@ def prepare(db: DuckDBPyConnection, timezone: str, key: str) -> None:
     db.execute("set timezone = ?", [timezone])
     run_sql(db, Path(__file__).with_name("ids.sql"))
     macros = Path(__file__).with_name("values.sql")
-    run_sql(db, macros, like_a_card=LIKE_A_CARD, date_order=YEAR_FIRST)
+    db.execute("set variable zone_offsets = map {}::map(varchar, integer)")
+    run_sql(db, macros, like_a_card=LIKE_A_CARD, date_order=YEAR_FIRST, zone_names=full_names())
 
 
 class Plan(NamedTuple):
@@ -55,6 +58,7 @@ class Records:
 
     def __init__(self, db: DuckDBPyConnection, mapping: Mapping, delivery: int = 0) -> None:
         _require_columns(mapping)
+        _require_zone(mapping)
         self._db = db
         self.mapping = mapping
         self.cells = Cells(mapping, delivery)
@@ -71,8 +75,14 @@ class Records:
     def query(self, cells: pa.Table | None = None) -> Iterator[str]:
         """SQL for them, or for other `cells` that have the same plan. It can be run once."""
         self._db.execute("set variable date_order = ?", [self.plan.date_order])
+        self._db.execute("set variable zone_offsets = ?::map(varchar, integer)", [self._zone_offsets()])
         with offered(self._db, self.cells if cells is None else cells):
             yield self.plan.query
+
+    def _zone_offsets(self) -> dict[str, int | None]:
+        """Abbreviations such as CST mean different things across the world, so only local ones are read."""
+        zones = [setting(self._db, "timezone"), _zone_of(self.mapping)]
+        return {name: minutes for zone in zones if zone for name, minutes in abbreviations(zone).items()}
 
     def _has_year_last(self) -> bool:
         """Whether any date in the first rows has its year last. This also tries the user's SQL."""
@@ -114,6 +124,21 @@ def _require_columns(mapping: Mapping) -> None:
         raise MissingColumnsError(f"it has no column {' or '.join(wanted)}. Its columns are {columns}.")
     if mapping.ambiguous:
         raise DataError(f'it has two columns called "{mapping.ambiguous[0]}". Rename or remove one.')
+
+
+def _zone_of(mapping: Mapping) -> str | None:
+    return mapping.block.timezone if isinstance(mapping.block, TimedSource) else None
+
+
+def _require_zone(mapping: Mapping) -> None:
+    read = [at for field, at in mapping.positions.items() if type_of(field) == "time"]
+    if any(spec.sql and type_of(field) == "time" for field, spec in mapping.block.columns.items()):
+        read += mapping.sql_columns.values()
+    if (doubtful := [at for at in read if at in mapping.table.in_unknown_zone]) and not _zone_of(mapping):
+        raise DataError(
+            f"its column {mapping.table.columns[doubtful[0]]} has INT96 times, which do not say their zone. "
+            'Set timezone {block}: "UTC" if Spark or Hive wrote it, or the local zone if Impala did.'
+        )
 
 
 def _check_time_format(db: DuckDBPyConnection, time_format: str) -> None:

@@ -14,6 +14,22 @@ create or replace temp macro read_number(cell) as coalesce(
 create or replace temp macro is_epoch(cell) as
     regexp_full_match(cell, '1[0-9]{9}(\.[0-9]+|[0-9]{3}(\.0|[0-9]{3})?)?');
 
+-- A zone's name or abbreviation, which follows the clock. Java puts it in brackets, or before the year.
+create or replace temp macro zone_in(cell) as
+    regexp_extract(cell, ':.*[ \[]([A-Z][A-Za-z]{2,}(?:/[A-Za-z0-9_+-]+)*)(?:\]| [0-9]{4})?$', 1);
+
+create or replace temp macro is_full_zone_name(zone) as contains(getvariable('zone_names'), ' ' || zone || ' ');
+
+-- An abbreviation that `zone_offsets` lacks stays, and so makes the time unreadable.
+create or replace temp macro without_zone_name(cell) as [
+    case
+        when map_contains(getvariable('zone_offsets'), zone) or zone in ('UTC', 'GMT') or is_full_zone_name(zone)
+            then replace(replace(cell, '[' || zone || ']', ''), ' ' || zone, '')
+        else cell
+    end
+    for zone in [zone_in(cell)]
+][1];
+
 -- The date and time as written, whatever offset follows. `date_order` says how to read 03-04-2019.
 create or replace temp macro read_any_time(cell, needs_clock) as [
     try_strptime(
@@ -27,7 +43,7 @@ create or replace temp macro read_any_time(cell, needs_clock) as [
             + to_seconds(coalesce(try_cast(replace(part.seconds, ',', '.') as double), 0))
     end
     for part in [regexp_extract(
-        cell,
+        without_zone_name(cell),
         '(?i)^([0-9]{8}|[0-9]{4}[ /.年년-]+[0-9]{1,2}[ /.月월-]+[0-9]{1,2}[.日일]?'
         || '|(?:[0-9]{1,2}[ /.-]+(?:[0-9]{1,2}|[a-z]+)|[a-z]+[ .]+[0-9]{1,2})[ ,/.-]+[0-9]{4})'
         || '(?:[t ,_]*([0-2]?[0-9])[:.]?([0-5][0-9])(?:[:.]?([0-5][0-9](?:[.,][0-9]+)?))? ?(?:([ap])\.?m\.?)?'
@@ -55,14 +71,21 @@ create or replace temp macro read_time(cell, needs_clock) as coalesce(
     end
 );
 
-create or replace temp macro utc_offset_minutes(cell) as case
+-- The time in UTC, if its cell has an offset or a zone. `clock` is the time as written.
+create or replace temp macro utc_time(clock, cell) as case
     when cell like '____-__-_____:__:__' then null
-    when suffix(cell, 'Z') or is_epoch(cell) then 0
-    when regexp_matches(cell, '(?i)[0-9m] ?(z|utc|gmt)$') then 0
-    when regexp_matches(cell, '[0-9]:[0-9]{2}[^-+]*[+-][0-9]{2}(:?[0-9]{2})?$|T[0-9]+[+-][0-9:]{2,5}$') then [
-        sign(digits) * (abs(digits) // 100 * 60 + abs(digits) % 100)
-        for digits in [rpad(replace(regexp_extract(cell, '[+-][0-9:]+$'), ':', ''), 5, '0')::int]
-    ][1]
+    when suffix(cell, 'Z') or is_epoch(cell) or regexp_matches(cell, '(?i)[0-9m] ?(z|utc|gmt)( [0-9]{4})?$')
+        then clock
+    when regexp_matches(cell, '[0-9]:[0-9]{2}[^-+/]*[+-][0-9]{2}(:?[0-9]{2})?($| ?\[| [A-Z])|T[0-9]+[+-][0-9:]{2,5}$')
+        then clock - to_minutes([
+            sign(digits) * (abs(digits) // 100 * 60 + abs(digits) % 100)
+            for digits in [
+                rpad(replace(regexp_extract(cell, '([+-][0-9:]+)($| ?\[| [A-Z])[^:]*$', 1), ':', ''), 5, '0')::int
+            ]
+        ][1]::bigint)
+    when not regexp_matches(cell, '[A-Z][A-Za-z]{2}') then null
+    when is_full_zone_name(zone_in(cell)) then make_timestamp(epoch_us(timezone(zone_in(cell), clock)))
+    else clock - to_minutes(getvariable('zone_offsets')[zone_in(cell)])
 end;
 
 -- Exports write these for a time that they do not have.
