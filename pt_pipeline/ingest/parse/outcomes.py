@@ -7,12 +7,14 @@ FILTERED = "filtered"
 FILE_FAILED = "file_failed"
 
 _CURES = {
-    "malformed_row": "Check that each row has as many cells as the header, or set separator {block}.",
+    "malformed_row": "Check that each row has as many cells as the header, or set separator {block}. "
+    "If a formula is at fault, correct it or save the file from a spreadsheet program.",
     "bad_where": "Correct where {block}: every column is text, so use try_cast for numbers.",
     "_sql": "Correct that sql {block}: every column is text, so use try_cast for numbers.",
     "bad_card_id": "A spreadsheet has rounded the card numbers. Export them again, as text.",
     "alights_before_boarding": "Check board_time and alight_time {block}.",
-    "_time": 'Set time_format {block}, for example "%d/%m/%Y %H:%M". A time needs its date too.',
+    "_time": 'Set time_format {block}, for example "%d/%m/%Y %H:%M". A time needs its date too, '
+    "and another zone's abbreviation needs timezone.",
     "_date": 'Set time_format {block}, for example "%d/%m/%Y".',
     "_lat": "Check that lat and lon are in degrees, and not swapped, {block}.",
     "_lon": "Check that lat and lon are in degrees, and not swapped, {block}.",

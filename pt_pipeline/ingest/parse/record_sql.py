@@ -123,7 +123,7 @@ def _formatted(mapping: Mapping, cell: str) -> str:
     if not (time_format := mapping.time_format):
         return "null"
     if _ZONE.search(time_format):
-        cell = f"regexp_replace({cell}, ' ?(Z|UTC|GMT|[+-][0-9:]{{2,5}})$', '')"
+        cell = f"regexp_replace(without_zone_name({cell}), ' ?(Z|UTC|GMT|[+-][0-9:]{{2,5}})$', '')"
     return f"try_strptime({cell}, {literal(_ZONE.sub('', time_format))})::timestamp"
 
 
@@ -159,7 +159,7 @@ def _instant(mapping: Mapping, field: str) -> str:
     """A time in UTC, if the file or its block says how to get there."""
     if not mapping.has(field):
         return "null::timestamp"
-    instant = f"{field}_value - to_minutes(utc_offset_minutes({field}_cell)::bigint)"
+    instant = f"utc_time({field}_value, {field}_cell)"
     if mapping.time_format and not _ZONE.search(mapping.time_format):  # or 1905060800 would count from 1970
         instant = f"case when {_formatted(mapping, f'{field}_cell')} is null then {instant} end"
     if isinstance(mapping.block, TimedSource) and (zone := mapping.block.timezone):
