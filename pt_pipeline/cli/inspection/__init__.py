@@ -1,8 +1,8 @@
 """`pt-pipeline inspect`: how a file would be read, and what it still needs. Nothing is written."""
 
+import functools
+import re
 import secrets
-from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -12,7 +12,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from pt_pipeline.cli.inspection.suggestion import Suggestion
+from pt_pipeline.cli.inspection.fare_stops import fare_stops
+from pt_pipeline.cli.inspection.guessing import Guesser
+from pt_pipeline.cli.inspection.sample import MOST
+from pt_pipeline.cli.inspection.suggestion import as_answered, as_toml, likeliest
 from pt_pipeline.database import connect
 from pt_pipeline.errors import DataError
 from pt_pipeline.folders import SOURCES
@@ -25,8 +28,11 @@ from pt_pipeline.ingest.parse.outcomes import explain
 from pt_pipeline.ingest.parse.parser import uncounted
 from pt_pipeline.ingest.parse.records import Records, prepare, shown_names
 from pt_pipeline.settings import Settings
+from pt_pipeline.settings.sources import Source
 
 ROWS_SHOWN = 5
+SHORTEST_CARD = 5
+"""A shorter number is as likely to be a stop, a year or a count as a card."""
 _NOT_SHOWN = {
     "delivery",
     "row",
@@ -39,12 +45,14 @@ _NOT_SHOWN = {
 }
 
 
-def inspect_file(path: Path, settings: Settings | None, source: str | None, console: Console) -> bool:
-    """Print the first rows as they would be read, and a block for pipeline.toml. True if it needs none."""
+def inspect_file(
+    path: Path, settings: Settings | None, source: str | None, console: Console, root: Path | None = None
+) -> bool:
+    """Print the first rows as they would be read, and a block for pipeline.toml. True if they can be read."""
     settings = settings or Settings(timezone="UTC", start_date=date.min)
     with connect() as db:
         db.execute("set temp_directory = ''")
-        return Inspector(db, path, settings, console).run(source)
+        return Inspector(db, path, settings, console).run(source, root)
 
 
 class Inspector:
@@ -54,33 +62,53 @@ class Inspector:
         self.console = console
         self.file = File(path, settings.ingest)
         self.landed_in, self.name = _place_of(path)
+        self.cards: set[str] = set()
         prepare(db, settings.timezone, key=secrets.token_hex())
 
-    def run(self, source: str | None) -> bool:
+    def run(self, source: str | None, root: Path | None) -> bool:
         source = source or self.landed_in
         sources = [source] if source else SOURCES
-        block, suggestion = blocks_for(self.settings, sources[0], self.name)[-1], None
+        blocks = [block for source in sources for block in blocks_for(self.settings, source, self.name)]
+        block, guesser, problem = blocks_for(self.settings, sources[0], self.name)[-1], None, ""
+        stops = functools.cache(lambda: fare_stops(root, self.settings) if root else set())
         try:
             with blaming_the_file():
                 if "network" in sources and (feed := self.file.feed()):
                     self._show_feed(load_feed(self.db, feed, block))
                     return True
-                suggestion = self._likeliest(sources)
-                block = suggestion.mapping.block
-                self._show_table(suggestion.mapping)
+                mapping, guesser = likeliest(candidates(self.file, blocks), stops)
+                block, self.cards = mapping.block, guesser.cards
+                self._show_table(mapping)
         except DataError as error:
-            message = explain(str(error), block)
-            self._say(f"{self.name}: {message}", "red")
-            if suggestion:
-                self._suggest(suggestion, needs_time_format="time_format" in message)
-            return False
-        if suggestion.guesses:
-            self._suggest(suggestion, needs_time_format=False)
-        return True
+            problem = explain(str(error), block)
+            self._say(f"{self.name}: {problem}", "red")
+        if guesser and (problem or guesser.guesses):
+            self._suggest(guesser.mapping.block, guesser, self._problem_with(as_answered(guesser)))
+        elif re.search("Set (encoding|sheet)", problem):
+            self._suggest(block, None, problem)
+        return not problem
 
-    def _likeliest(self, sources: Sequence[str]) -> Suggestion:
-        blocks = [block for source in sources for block in blocks_for(self.settings, source, self.name)]
-        return min(map(Suggestion, candidates(self.file, blocks)), key=lambda one: one.shortfall)
+    def _problem_with(self, mapping: Mapping) -> str:
+        """Why the start of the file could not be read in a suggested way, if it could not."""
+        try:
+            with blaming_the_file():
+                self._read_start(mapping)
+                contents = tally(self.db, "from records", uncounted(mapping, self.settings))
+                require_mostly_readable(self.db, "from records", contents, max_share=1 - MOST)
+        except DataError as error:
+            return str(error)
+        return ""
+
+    def _read_start(self, mapping: Mapping) -> Records:
+        records = Records(self.db, mapping)
+        if (position := mapping.positions.get("card_id")) is not None:  # the sample may lack the first rows
+            self.cards |= set(records.cells.first[f"c{position}"].to_pylist()) - {
+                None,
+                *mapping.table.columns,
+            }
+        with records.query(records.cells.first) as query:
+            self.db.execute(f"create or replace table records as {query}")
+        return records
 
     def _show_feed(self, contents: Contents) -> None:
         [(stops, routes, patterns)] = self.db.sql(
@@ -91,9 +119,7 @@ class Inspector:
         self._show_outcomes("from feed_rows", contents)
 
     def _show_table(self, mapping: Mapping) -> None:
-        layout, records = mapping.layout, Records(self.db, mapping)
-        with records.query(records.cells.first) as query:
-            self.db.execute(f"create table records as {query}")
+        layout, records = mapping.layout, self._read_start(mapping)
         self._say(f"{self.name} is read as {layout.name}, with times in {self.settings.timezone}.", "bold")
         self._show_first_rows()
         if absent := [field for field in mapping.settable if not mapping.has(field)]:
@@ -118,7 +144,7 @@ class Inspector:
         table = Table("row", *map(str, columns.get("row", ())), box=box.SIMPLE_HEAD)
         for name, values in columns.items():
             if name not in _NOT_SHOWN and any(value is not None for value in values):
-                table.add_row(name, *(Text("" if value is None else str(value)) for value in values))
+                table.add_row(name, *(self._text("" if value is None else str(value)) for value in values))
         self.console.print(table)
 
     def _show_outcomes(self, rows: str, contents: Contents) -> None:
@@ -128,14 +154,18 @@ class Inspector:
             self._say(f"  {count:,} {outcome}: {examples_of(self.db, rows, outcome)}", "yellow")
         require_mostly_readable(self.db, rows, contents, self.settings.ingest.max_unreadable_share)
 
-    def _suggest(self, suggestion: Suggestion, needs_time_format: bool) -> None:
-        with suppress(DataError), blaming_the_file():
-            block = suggestion.as_toml(self.name, needs_time_format)
-            self._say("\nA block for pipeline.toml. Check its guesses:\n", "bold")
-            self._say(block)
+    def _suggest(self, block: Source, guesser: Guesser | None, problem: str) -> None:
+        self._say("\nA block for pipeline.toml. Check its guesses, and answer each ? in it:\n", "bold")
+        self._say(as_toml(self.name, block, guesser, problem))
 
     def _say(self, text: str, style: str = "") -> None:
-        self.console.print(Text(text, style), soft_wrap=True)
+        self.console.print(self._text(text, style), soft_wrap=True)
+
+    def _text(self, text: str, style: str = "") -> Text:
+        """All that is printed passes through here, as a card's number may also be in another column."""
+        for card in [card for card in self.cards if len(card) >= SHORTEST_CARD and card in text]:
+            text = re.sub(f"(?<![0-9A-Za-z]){re.escape(card)}(?![0-9A-Za-z])", "#", text)
+        return Text(text, style)
 
 
 def _place_of(path: Path) -> tuple[str | None, str]:
