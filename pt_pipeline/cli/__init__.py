@@ -83,7 +83,7 @@ def inspect(file: Path, source: str | None, root: Path | None) -> None:
         folder for folder in [*file.resolve().parents, default_project()] if (folder / SETTINGS_FILE).exists()
     )
     root = root or next(nearby, None)
-    sys.exit(0 if inspect_file(file, load_settings(root) if root else None, source, console) else 1)
+    sys.exit(0 if inspect_file(file, load_settings(root) if root else None, source, console, root) else 1)
 
 
 @commands.command()
