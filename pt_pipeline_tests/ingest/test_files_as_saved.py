@@ -110,6 +110,20 @@ def test_weights_may_have_their_thousands_grouped(agency):
     assert agency.read("survey/s.csv", text, "weight") == [1250.5, 1250.5, 1250.5, 1250, 1.25]
 
 
+@pytest.mark.parametrize(
+    ("weights", "values"),
+    [
+        (["2.000", "0,75", "1,125"], [2000, 0.75, 1.125]),
+        (["2,000", "0.75", "1.125"], [2000, 0.75, 1.125]),
+        (["2.000", "1.125"], [2, 1.125]),
+    ],
+    ids=["decimal commas", "decimal points", "no commas"],
+)
+def test_a_columns_other_weights_say_which_mark_groups_thousands(agency, weights, values):
+    text = "card_id;is_commuter;survey_date;weight\n" + "".join(f"1;y;2019-05-06;{one}\n" for one in weights)
+    assert agency.read("survey/s.csv", text, "weight") == values
+
+
 def test_a_file_without_a_header_can_be_given_one(agency):
     agency.configure('[[gps]]\nheader = ["vehicle_id", "time", "lat", "lon"]')
     assert agency.read("gps/fixes.csv", "".join(LINES), FIX) == FIXES

@@ -45,6 +45,7 @@ class Cells:
         self._no_value = {at: pa.array([""] if at in verbatim else NO_VALUE) for at in mapping.used}
         columns = {f"c{position}": pa.string() for position in mapping.used}
         self._ids = [f"c{at}" for field, at in mapping.positions.items() if type_of(field) == "id"]
+        self._amounts = [f"c{at}" for field, at in mapping.positions.items() if type_of(field) == "amount"]
         typed = [at for field, at in mapping.positions.items() if type_of(field) != "text"]
         self._needed = {f"c{at}" for at in (*typed, *mapping.sql_columns.values()) if at not in verbatim}
         self._schema = pa.schema(columns | _ABOUT)
@@ -60,6 +61,7 @@ class Cells:
                 )
                 for at, no_value in self._no_value.items()
             }
+            columns |= {name: _with_decimal_points(columns[name]) for name in self._amounts}
             faults = self._faults(chunk)
             for name in [name for name, cells in columns.items() if _has_any(b"#", cells)]:
                 failure = pc.index_in(columns[name], pa.array(list(FAILED_FORMULAS)))
@@ -128,6 +130,23 @@ def is_filled(chunk: pa.Table) -> pa.ChunkedArray:
     """Whether each row has anything in it."""
     texts = (pc.utf8_trim(column, PADDING) for column in chunk.drop_columns("row").columns)
     return functools.reduce(pc.or_, (pc.fill_null(pc.not_equal(text, ""), False) for text in texts))
+
+
+def _with_decimal_points(amounts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """2.000 and 2,000 may each be two or two thousand. The column's other numbers show which."""
+    if not _has_any(b",", amounts):
+        return amounts
+    decimal_marks = [
+        mark
+        for mark, other in (",.", ".,")
+        if pc.any(
+            pc.match_substring_regex(amounts, rf"[{mark}](\d\d?|\d{{4,}})$|(^0|\d{{4}}|[{other}]\d+)[{mark}]")
+        ).as_py()
+    ]
+    if len(decimal_marks) != 1:
+        return amounts
+    grouping = "." if decimal_marks == [","] else ","
+    return pc.replace_substring(pc.replace_substring(amounts, grouping, ""), ",", ".")
 
 
 def _has_any(signs: bytes, cells: pa.ChunkedArray) -> bool:
