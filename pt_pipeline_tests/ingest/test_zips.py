@@ -1,9 +1,9 @@
 import gzip
 
+import pytest
+
 from pt_pipeline.orchestration.assets import raw
 from pt_pipeline_tests.ingest.agency import workbook, zipped
-
-STOPS = "stop_id,stop_lat,stop_lon\n{},1,2\n"
 
 
 def day(stop):
@@ -35,8 +35,44 @@ def test_a_zipped_file_with_none_of_the_columns_is_accounted_for(agency):
 
 
 def test_a_feed_may_be_zipped_inside_a_zip(agency):
-    agency.land("network/gtfs.zip", zipped({"4/transit.zip": zipped({"stops.txt": STOPS.format("A")})}))
+    agency.land("network/gtfs.zip", zipped({"4/transit.zip": feed("7", "A", "t1")}))
     assert agency.build(raw.stops).rows("select stop_id from stops") == [("A",)]
+
+
+def feed(route, stops, trip, lat=1, **files):
+    return zipped(
+        {
+            "stops.txt": "stop_id,stop_lat,stop_lon\n" + "".join(f"{stop},{lat},2\n" for stop in stops),
+            "routes.txt": f"route_id\n{route}\n",
+            "trips.txt": f"route_id,trip_id\n{route},{trip}\n",
+            "stop_times.txt": "trip_id,stop_sequence,stop_id\n"
+            + "".join(f"{trip},{place},{stop}\n" for place, stop in enumerate(stops)),
+        }
+        | {f"{name}.txt": text for name, text in files.items()}
+    )
+
+
+def test_feeds_in_one_zip_are_read_together(agency):
+    rail = feed("L", "BC", "t2", routes="route_short_name,route_id\nRed,L\n")
+    agency.land("network/gtfs.zip", zipped({"bus.zip": feed("7", "AB", "t1"), "rail.zip": rail}))
+    agency.build(raw.stops, raw.route_stops)
+    assert agency.rows("select stop_id from stops order by all") == [("A",), ("B",), ("C",)]
+    assert agency.rows(
+        "select route_id, string_agg(stop_id, '' order by sequence) from route_stops group by all order by 1"
+    ) == [("7", "AB"), ("L", "BC")]
+
+
+@pytest.mark.parametrize(
+    ("rail", "clash"),
+    [
+        (feed("L", "CD", "t1"), "trip_id t1"),
+        (feed("L", "A", "t2", lat=5), "stop_id A"),
+    ],
+    ids=["a trip", "a stop"],
+)
+def test_feeds_in_one_zip_that_use_an_id_differently_must_be_unpacked(agency, rail, clash):
+    agency.land("network/gtfs.zip", zipped({"bus.zip": feed("7", "AB", "t1"), "rail.zip": rail}))
+    assert f"{clash} differently. Unpack it." in agency.failure()
 
 
 def test_the_limit_on_unpacking_holds_for_all_inner_zips_together(agency):

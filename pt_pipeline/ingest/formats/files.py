@@ -6,6 +6,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ import pyarrow as pa
 
 from pt_pipeline.errors import DataError
 from pt_pipeline.ingest.formats.delimited import TextTable
+from pt_pipeline.ingest.formats.feed_ids import require_agreement
 from pt_pipeline.ingest.formats.joined import JoinedTable
 from pt_pipeline.ingest.formats.names import is_data
 from pt_pipeline.ingest.formats.parquet import ParquetTable
@@ -65,14 +67,17 @@ class File:
         """The tables of a GTFS feed by name, if this zip or folder is one."""
         if self.suffix != ".zip" and not self.path.is_dir():
             return None
-        members = [member for member in self._members() if member.suffix == ".txt"]
-        stop_lists = [member for member in members if member.path.name.lower() == "stops.txt"]
-        if len(stop_lists) > 1:
-            raise DataError("it holds several feeds. Unpack it.")
-        if not stop_lists:
-            return None
-        folder = str(stop_lists[0].path.parent)
-        return {member.path.stem.lower(): member for member in members if str(member.path.parent) == folder}
+        members = self._members()
+        folders = {str(one.path.parent) for one in members if one.path.name.lower() == "stops.txt"}
+        parts = defaultdict(list)
+        for member in members:
+            if member.suffix == ".txt" and str(member.path.parent) in folders:
+                parts[member.path.stem.lower()].append(member)
+        feed = {
+            name: FeedTables(first.path, self.limits, [first, *others]) if others else first
+            for name, (first, *others) in parts.items()
+        }
+        return feed or None
 
     def _zipped_table(self, block: Source, fit: Fit) -> Table:
         parts = {}
@@ -144,6 +149,21 @@ class File:
                     f"it unpacks to more than {in_words}. "
                     f"If that is right, raise ingest.{setting} in pipeline.toml."
                 )
+
+
+@dataclass(frozen=True)
+class FeedTables(File):
+    """The tables of one name in a zip of several feeds, such as an agency's buses and its trains."""
+
+    parts: list[File]
+
+    def is_empty(self) -> bool:
+        return all(part.is_empty() for part in self.parts)
+
+    def table(self, block: Source, fit: Fit) -> Table:
+        tables = {str(part.path): part.table(block, fit) for part in self.parts if not part.is_empty()}
+        require_agreement(self.path.stem.lower(), list(tables.values()))
+        return JoinedTable(tables, fit=lambda _: 0)  # each feed has its own optional columns
 
 
 def _unpacked_size(archive: zipfile.ZipFile) -> int:
