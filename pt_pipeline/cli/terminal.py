@@ -1,11 +1,15 @@
 """The terminal. Markup is off, so that users' text is printed as it is."""
 
+import io
 import os
+import sys
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack a file's script
+    sys.stdout.reconfigure(errors="backslashreplace")
 console = Console(markup=False, emoji=False, highlight=False)
 
 
