@@ -110,6 +110,20 @@ def test_weights_may_have_their_thousands_grouped(agency):
     assert agency.read("survey/s.csv", text, "weight") == [1250.5, 1250.5, 1250.5, 1250, 1.25]
 
 
+@pytest.mark.parametrize(
+    ("weights", "values"),
+    [
+        (["2.000", "0,75", "1,125"], [2000, 0.75, 1.125]),
+        (["2,000", "0.75", "1.125"], [2000, 0.75, 1.125]),
+        (["2.000", "1.125"], [2, 1.125]),
+    ],
+    ids=["decimal commas", "decimal points", "no commas"],
+)
+def test_a_columns_other_weights_say_which_mark_groups_thousands(agency, weights, values):
+    text = "card_id;is_commuter;survey_date;weight\n" + "".join(f"1;y;2019-05-06;{one}\n" for one in weights)
+    assert agency.read("survey/s.csv", text, "weight") == values
+
+
 def test_a_file_without_a_header_can_be_given_one(agency):
     agency.configure('[[gps]]\nheader = ["vehicle_id", "time", "lat", "lon"]')
     assert agency.read("gps/fixes.csv", "".join(LINES), FIX) == FIXES
@@ -148,8 +162,14 @@ REFUSED = {
     "cut.csv.gz": (gzip.compress(CLEAN.encode())[:-20], "cut short"),
     "a.parquet": (CLEAN, "not what its extension says"),
     "a.xlsx": (zipped({"a": "b"}), "not a whole xlsx workbook"),
-    "a.xls": (CLEAN, "Save it as CSV"),
-    "two.zip": (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "Unpack it"),
+    "a.xls": (CLEAN, "not a whole xls workbook"),
+    "a.json": (CLEAN, "Save it as CSV"),
+    "two.zip": (
+        zipped({"a.csv": CLEAN, "b.csv": CLEAN.replace("lon", "x")}),
+        "a.csv and b.csv have different",
+    ),
+    "mixed.zip": (zipped({"a.csv": CLEAN, "b.parquet": CLEAN}), "in b.parquet, it is damaged"),
+    "deep.zip": (zipped({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"d.csv": CLEAN})})})}), "3 deep"),
     "twice.csv": (CLEAN.replace("\n", ",lat\n"), 'two columns called "lat"'),
     "other.csv": (CLEAN.replace("vehicle_id", "bus"), "no column for vehicle_id. Its columns are bus, time"),
 }
