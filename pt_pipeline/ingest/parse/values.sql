@@ -119,6 +119,7 @@ end;
 
 -- A shifted row can put a card number in any column, so a value is shown only if it looks like none.
 create or replace temp macro shown(cell, card) as case
+    when regexp_full_match(cell, '-?[0-9]{1,3}[.,][0-9]{1,7}') then cell  -- a coordinate
     when regexp_matches(cell, getvariable('like_a_card'))
         or (strlen(card) >= 5 and (contains(lower(cell), lower(card)) or shape_of(cell) = shape_of(card)))
         then regexp_replace(cell[:40], '[0-9A-Za-z]', '#', 'g')
