@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from datetime import date
-from typing import Any, Self
+from typing import Self
 
 import dagster as dg
 from dagster._core.definitions.reconstruct import ReconstructableRepository
@@ -47,13 +47,12 @@ class ClusterWorkers:
         mirror_if_idle(self._site, self._instance)
 
     def _launch(self, batch: Batch, wave_size: int) -> str:
-        assets, checks = self._site.selection(batch)
-        selection: dict[str, Any] = {"asset_selection": set(assets), "asset_check_selection": set(checks)}
-        job = self._code.get_reconstructable_job(self._site.job_name(batch.period)).get_subset(**selection)
+        keys, name = set(self._site.selection(batch)[0]), self._site.job_name(batch.period)
+        job = self._code.get_reconstructable_job(name).get_subset(asset_selection=keys)
         partition = {"dagster/partition": batch.partition_key} if batch.partition_key else {}
         run = self._instance.create_run_for_job(
             job.get_definition(),
-            **selection,
+            asset_selection=keys,
             job_code_origin=job.get_python_origin(),
             tags=Launch("command", wave_size == 1, self._dates).tags
             | project_tag(self._project.store)
