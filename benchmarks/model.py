@@ -40,7 +40,7 @@ HOWDE_SETTINGS = 'timezone = "UTC"\nstart_date = 2021-02-01\nend_date = 2021-02-
 # Repeats sharpen the scores in model_scores, which are not used here. The served networks are the same.
 SERVED = ModelSettings(fold_repeats=1)
 ON_THE_SEVEN = ModelSettings(fold_repeats=1, features="paper")
-READ = ("travel_chains", "stops", "service_days", "indicators", "survey")
+READ = ("travel_chains", "shared_numbers", "stops", "service_days", "indicators", "survey")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,9 @@ MACROS = """
 create temp macro metres_between(lat1, lon1, lat2, lon2) as
     111195 * sqrt(pow(lat2 - lat1, 2) + pow((lon2 - lon1) * cos(radians((lat1 + lat2) / 2)), 2));
 create temp macro minutes_between(earlier, later) as (epoch_us(later) - epoch_us(earlier)) / 6e7;
+-- The coarsest step to which both times may have been cut.
+create temp macro rounding_s(a, b) as
+    if(second(a) + second(b) = 0, 60 * gcd(gcd(minute(a), minute(b)), 60), 0);
 create temp macro is_gated(mode) as mode in ('metro', 'rail');
 """
 

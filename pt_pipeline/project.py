@@ -58,7 +58,7 @@ class Project:
         if isinstance(cards, str) or not all(isinstance(number, str) for number in numbers):
             raise TypeError('Give card numbers as a list of text, such as ["0012345678"].')
         with connect() as db:
-            ids = rider_ids(db, project_key(self.root), numbers)
+            ids = rider_ids(db, project_key(self.root), numbers, self.settings.operators)
         if None in ids:
             raise UsageError(
                 f"The card number in place {ids.index(None) + 1} is empty, or a spreadsheet has rounded it. "

@@ -8,9 +8,11 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.calibration import SQL
+from pt_pipeline.calibration.fares import define_fares
 from pt_pipeline.database import run_sql, scalar
 from pt_pipeline.rider_batches import Columns, map_riders
 from pt_pipeline.settings.calibration import CalibrationSettings
+from pt_pipeline.settings.sources import IngestSettings
 from pt_pipeline.tables.calibration import (
     AUDIT_TESTS,
     CALIBRATION_AUDIT,
@@ -19,10 +21,11 @@ from pt_pipeline.tables.calibration import (
     STOP_VISITS,
     VERDICTS,
 )
-from pt_pipeline.tables.raw import RAW_AFC
+from pt_pipeline.tables.raw import RAW_AFC, TRAVELLERS
 
 ENOUGH_ROWS = 50
 """To tell ids that are spelt differently from a few that are unknown."""
+_USUAL = IngestSettings()
 
 
 class Calibrated(NamedTuple):
@@ -32,10 +35,18 @@ class Calibrated(NamedTuple):
     calibration_audit: DuckDBPyRelation
     id_matches: DuckDBPyRelation
     position_offsets: DuckDBPyRelation
+    shared_numbers: DuckDBPyRelation
 
 
-def calibrate_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> Calibrated:
+def calibrate_day(
+    db: DuckDBPyConnection,
+    day: date,
+    settings: CalibrationSettings,
+    companion_s: int = _USUAL.companion_s,
+    max_clashes: int = _USUAL.max_clashes,
+) -> Calibrated:
     """Calibrate the connection's `raw_afc` by its `raw_gps`, `stops` and `route_stops`."""
+    shared = define_fares(db, companion_s, max_clashes)
     run_sql(db, SQL / "sightings.sql")
     [(has_evidence,)] = run_sql(db, SQL / "has_evidence.sql").fetchall()
     db.execute(f"create or replace temp table found_offsets as {POSITION_OFFSETS.no_rows}")
@@ -51,9 +62,8 @@ def calibrate_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettin
         )
         stages = run_sql(db, SQL / "recorded_stages.sql")
     matches = run_sql(db, SQL / "id_matches.sql", enough_rows=ENOUGH_ROWS)
-    return Calibrated(
-        visits, clocks, stages, audit, matches, db.sql("select * exclude (service_date) from found_offsets")
-    )
+    offsets = db.sql("select * exclude (service_date) from found_offsets")
+    return Calibrated(visits, clocks, stages, audit, matches, offsets, shared)
 
 
 def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> None:
@@ -81,6 +91,8 @@ def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSetting
         restore_rides(rides)
         return decoder.columns(rides), trials
 
-    stages, trials = map_riders(db, RAW_AFC, SQL / "rides.sql", calibrate, [decoder.schema, CODED_TRIALS])
+    stages, trials = map_riders(
+        db, RAW_AFC, SQL / "rides.sql", calibrate, [decoder.schema, CODED_TRIALS], travellers=list(TRAVELLERS)
+    )
     db.register("restored_rides", stages)
     db.register("coded_trials", trials)

@@ -70,7 +70,7 @@ def _load_batch(db: DuckDBPyConnection, condition: str) -> Batch:
     db.execute(f"""
         create or replace temp view gps_batch as from raw_gps where {condition};
         create or replace temp view vehicle_rides as
-        from raw_afc where not is_paired_exit and not is_gated(mode) and {condition}
+        from fares where not is_gated(mode) and {condition}
         and exists (from gps_batch)
     """)
     fixes = fetch_groups(run_sql(db, SQL / "fixes.sql"), "vehicle", FIX)

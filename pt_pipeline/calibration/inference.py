@@ -10,7 +10,7 @@ import numpy as np
 
 from pt_pipeline.calibration.arrays import KERB_M, NONE, TOP_SPEED_M_S, Record, layout, metres
 from pt_pipeline.calibration.network import Network, serves
-from pt_pipeline.calibration.rides import FORWARDS, INFERRED, MISSING
+from pt_pipeline.calibration.rides import COMPANION, FORWARDS, HOLDER, INFERRED, MISSING
 from pt_pipeline.kernels import kernel
 
 SEARCH = layout(
@@ -87,13 +87,22 @@ def _is_observed(end: Record) -> bool:
 
 @kernel
 def _neighbour(rides: np.ndarray, i: int, way: int) -> int:
-    """The rider's next or previous ride. The day comes full circle: after its last is its first."""
-    rider = rides[i].rider_id
-    if 0 <= i + way < len(rides) and rides[i + way].rider_id == rider:
-        return i + way
-    while 0 <= i - way < len(rides) and rides[i - way].rider_id == rider:
-        i -= way
-    return i
+    """The card holder's next or previous ride. The day comes full circle: after its last is its first.
+
+    A companion is taken to go where the holder goes. A stranger has no other ride.
+    """
+    rider, found = rides[i].rider_id, i
+    if rides[i].traveller != HOLDER and rides[i].traveller != COMPANION:
+        return i
+    for step in (way, -way):
+        j = i + step
+        while 0 <= j < len(rides) and rides[j].rider_id == rider:
+            if rides[j].traveller == HOLDER:
+                if step == way:
+                    return j
+                found = j
+            j += step
+    return found
 
 
 @kernel

@@ -10,9 +10,11 @@ from pt_pipeline.calibration.arrays import NONE, layout, records_of
 from pt_pipeline.calibration.offsets import NO_OFFSET, Offset
 from pt_pipeline.rider_batches import Columns
 from pt_pipeline.tables.calibration import SOURCES
+from pt_pipeline.tables.raw import TRAVELLERS
 from pt_pipeline.tables.schema import CARD_TYPES, MODES
 
 RECORDED, GPS, INFERRED, MISSING = map(SOURCES.index, ("recorded", "gps", "inferred", "missing"))
+HOLDER, COMPANION = map(TRAVELLERS.index, ("holder", "companion"))
 
 FORWARDS, BACKWARDS = 1, -1
 """The way from a boarding to the rest of its ride, and from an alighting."""
@@ -23,6 +25,9 @@ RIDE = layout(
     vehicle="i4",
     route="i4",
     distance="f4",
+    passengers="i2",
+    traveller="i1",
+    is_transfer="?",
     card_type="i1",
     mode="i1",
     is_gated="?",
@@ -89,6 +94,9 @@ class Decoder:
             "mode": _decoded(rides["mode"], pa.array(MODES)),
             "route_id": _decoded(rides["route"], self._routes),
             "vehicle_id": _decoded(rides["vehicle"], self._vehicles),
+            "passengers": rides["passengers"],
+            "traveller": _decoded(rides["traveller"], pa.array(TRAVELLERS)),
+            "is_transfer": rides["is_transfer"],
             "tap_time": rides["tap_time"],
             "distance_m": rides["distance"],
             "has_gps": (boardings["visit"] != NONE) | (alightings["visit"] != NONE),

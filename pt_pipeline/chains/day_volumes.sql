@@ -4,8 +4,9 @@ with rides as (
         mode,
         route_id,
         date_diff('hour', getvariable('day')::timestamp, tap_time) as hour,
-        is_gated(mode) and (board_time is not null or board_stop is not null) as has_entry,
-        is_gated(mode) and (alight_time is not null or alight_stop is not null) as has_exit
+        is_gated(mode) and ifnull(traveller, 'holder') = 'holder' as can_pair,
+        can_pair and (board_time is not null or board_stop is not null) as has_entry,
+        can_pair and (alight_time is not null or alight_stop is not null) as has_exit
     from calibrated_stages
 )
 

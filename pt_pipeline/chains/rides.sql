@@ -15,6 +15,7 @@ from calibrated_stages
 left join stop_numbers as origin on origin.stop_id = calibrated_stages.board_stop
 left join stop_numbers as destination on destination.stop_id = calibrated_stages.alight_stop
 where rider_id between getvariable('first_rider')::ubigint and getvariable('last_rider')::ubigint
+    and ifnull(traveller, 'holder') = 'holder'
 order by
     rider_id,
     start_time,

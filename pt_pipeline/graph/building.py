@@ -7,6 +7,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.chains.stops import Stops
+from pt_pipeline.database import run_sql
 from pt_pipeline.graph.indicators import indicator_rows
 from pt_pipeline.graph.journeys import Days, Journeys
 from pt_pipeline.graph.layers import departure_nodes, path_nodes, place_nodes
@@ -30,6 +31,7 @@ def build_graphs(
 ) -> tuple[DuckDBPyRelation, ...]:
     """The places, departures, paths and indicators of the riders in `travel_chains`."""
     days, stops = Days.read(db, month), Stops.number(db, TRAVEL_CHAINS, "origin_stop", "destination_stop")
+    run_sql(db, JOURNEYS.with_name("nobodys_numbers.sql"))
 
     def build(rows: pa.Table) -> list[Columns]:
         riders = RiderMonths(Journeys(rows, days, stops, graph), days, graph, indicators)

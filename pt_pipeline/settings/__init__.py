@@ -27,6 +27,7 @@ from pt_pipeline.settings.sources import (
     AfcSource,
     GpsSource,
     IngestSettings,
+    Operator,
     RouteStopsSource,
     StopsSource,
     SurveySource,
@@ -55,6 +56,7 @@ class Settings(Section):
     survey: list[SurveySource] = Field(default_factory=list)
     stops: StopsSource = StopsSource()
     route_stops: RouteStopsSource = RouteStopsSource()
+    operators: list[Operator] = Field(default_factory=list)
 
     ingest: IngestSettings = IngestSettings()
     calibration: CalibrationSettings = CalibrationSettings()

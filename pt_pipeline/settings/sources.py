@@ -12,14 +12,15 @@ from pt_pipeline.tables.schema import CARD_TYPES, MODES
 
 SKIP = "skip"
 """What a value map gives a code whose rows are not wanted, such as a top-up's."""
-CODES = {"mode": MODES, "card_type": CARD_TYPES, "event": ("on", "off"), "is_commuter": ("true", "false")}
+EVENTS = ("on", "off", "transfer", "void")
+CODES = {"mode": MODES, "card_type": CARD_TYPES, "event": EVENTS, "is_commuter": ("true", "false")}
 
-_FARE_FIELDS = ("card_id", "card_type", "mode", "route_id", "vehicle_id")
+_FARE_FIELDS = ("card_id", "card_type", "mode", "route_id", "vehicle_id", "trip_id", "passengers")
 RIDE_FIELDS = (
     *_FARE_FIELDS,
     *(f"{end}_{what}" for end in ("board", "alight") for what in ("time", "stop", "lat", "lon")),
 )
-TAP_FIELDS = (*_FARE_FIELDS, "time", "event", "stop_id", "lat", "lon")
+TAP_FIELDS = (*_FARE_FIELDS, "time", "event", "stop_id", "lat", "lon", "amount")
 
 
 def _is_a_time_zone(name: str) -> str:
@@ -139,7 +140,7 @@ class GpsSource(TimedSource):
     """One layout of vehicle positions."""
 
     heading = "[[gps]]"
-    fields = ("vehicle_id", "route_id", "time", "lat", "lon")
+    fields = ("vehicle_id", "route_id", "trip_id", "time", "lat", "lon")
 
 
 class StopsSource(Source):
@@ -163,11 +164,26 @@ class SurveySource(TimedSource):
     fields = ("card_id", "survey_date", "is_commuter", "weight")
 
 
+class Operator(Section):
+    """An operator whose numbers overlap with another's, and must be kept apart."""
+
+    name: str = Field(pattern=r"^[\w-]+$")
+    """Goes before its ids in the tables, as in `north:101`."""
+    files: str
+    """Its files in every landing folder: a pattern for their name, or their path within that folder."""
+    own_ids: list[Literal["card", "vehicle", "stop", "route"]] = Field(min_length=1)
+    """Which it numbers by itself: any of `card`, `vehicle`, `stop` and `route`."""
+
+
 class IngestSettings(Section):
     """What counts as a ride, a repeat or an unreadable file."""
 
     repeat_tap_s: int = Field(30, ge=0, le=600)
     """A second tap this soon after one on the same vehicle or gate is not a new ride."""
+    companion_s: int = Field(180, ge=0, le=600)
+    """A later tap this soon after one on the same vehicle or gate pays for a companion; 0 finds none."""
+    max_clashes: int = Field(4, ge=1)
+    """A card number with more impossible moves in a day is shared by many people."""
     max_ride_min: int = Field(240, ge=1, le=720)
     """The longest time between a tap-on and the tap-off that it is paired with."""
     max_unreadable_share: float = Field(0.5, gt=0, le=1)

@@ -1,6 +1,6 @@
 """Where vehicles were, and rides with their stops and times restored."""
 
-from pt_pipeline.tables.raw import MODE, ROUTE_ID, TAP_TIME, VEHICLE_ID
+from pt_pipeline.tables.raw import MODE, ROUTE_ID, TAP_TIME, VEHICLE_ID, WHO_RIDES
 from pt_pipeline.tables.schema import (
     CARD_TYPE,
     OUR_FAULT,
@@ -169,6 +169,7 @@ CALIBRATED_STAGES = Table(
         Column("alight_source", "VARCHAR", "Where alight_stop comes from.", required=True, values=SOURCES),
         Column("distance_m", "INTEGER", "Along the route if its stop order is known, else straight.", low=0),
         Column("has_gps", "BOOLEAN", "Whether one of its taps was matched to a stop visit."),
+        *WHO_RIDES,
     ],
     rules=[
         Rule(
@@ -192,6 +193,17 @@ CALIBRATED_STAGES = Table(
         "Alighting stops restored": "count(*) filter (alight_source in ('gps', 'inferred'))",
         "Alighting stops missing": "count(*) filter (alight_source = 'missing')",
     },
+)
+
+SHARED_NUMBERS = Table(
+    "shared_numbers",
+    about="Card numbers that many people share.",
+    group="calibration",
+    period="day",
+    row="a card number whose rides of the day no one person could make",
+    key=("rider_id",),
+    columns=[SERVICE_DATE, RIDER_ID, count("rides", "Its rides, which are in no chain.")],
+    figures={"Rides": "coalesce(sum(rides), 0)"},
 )
 
 CALIBRATION_AUDIT = Table(

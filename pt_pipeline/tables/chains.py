@@ -1,6 +1,6 @@
 """Journeys, the gaps between their rides, and the days that they can be counted on."""
 
-from pt_pipeline.tables.raw import MODE, ROUTE_ID
+from pt_pipeline.tables.raw import IS_HOLDERS, MODE, ROUTE_ID
 from pt_pipeline.tables.schema import (
     CARD_TYPE,
     MONTH,
@@ -59,9 +59,10 @@ TRAVEL_CHAINS = Table(
     rules=[
         Rule(
             "stages_add_up",
-            "The chains do not hold as many rides as calibrated_stages",
+            "The chains do not hold as many rides as card holders have in calibrated_stages",
             OUR_FAULT,
-            "(select sum(stages) from travel_chains) <> (select count(*) from calibrated_stages)",
+            "(select sum(stages) from travel_chains) "
+            f"<> (select count_if({IS_HOLDERS}) from calibrated_stages)",
         )
     ],
     figures={
@@ -141,8 +142,8 @@ DAY_VOLUMES = Table(
         ROUTE_ID,
         Column("hour", "INTEGER", "Of the first tap, from midnight: 25 is 01:00 next day.", required=True),
         count("rides", "Its rides."),
-        count("entries", "Those with an entry at a gate."),
-        count("exits", "Those with an exit at a gate."),
+        count("entries", "Those of card holders with an entry at a gate."),
+        count("exits", "Those of card holders with an exit at a gate."),
         count("paired", "Those with both."),
     ],
     figures={"Rides": "sum(rides)"},

@@ -16,6 +16,21 @@ from pt_pipeline.tables.schema import (
 MODE = Column("mode", "VARCHAR", "The kind of vehicle.", required=True, values=MODES)
 ROUTE_ID = Column("route_id", "VARCHAR", "The route or line.")
 VEHICLE_ID = Column("vehicle_id", "VARCHAR", "The vehicle.")
+TRIP_ID = Column("trip_id", "VARCHAR", "The timetable's trip, if the record names it.")
+TRAVELLERS = ("holder", "companion", "shared_number", "no_card")
+IS_HOLDERS = "ifnull(traveller, 'holder') = 'holder'"
+"""SQL for whether a ride is part of a rider's own journeys."""
+WHO_RIDES = [
+    Column("passengers", "INTEGER", "How many people the ride carries.", required=True, low=1),
+    Column(
+        "traveller",
+        "VARCHAR",
+        "Whose ride it is. Only the card holder's own rides join into chains. With no card, `rider_id` is 0.",
+        required=True,
+        values=TRAVELLERS,
+    ),
+    Column("is_transfer", "BOOLEAN", "Whether the fare system calls its tap-on a transfer."),
+]
 TAP_TIME = Column("tap_time", "TIMESTAMP", "The ride's first recorded time, unchanged.", required=True)
 SOURCE = Column("source", "VARCHAR", "The landing folder.", required=True)
 FILE = Column("file", "VARCHAR", "The file's path within that folder.", required=True)
@@ -114,6 +129,8 @@ RAW_AFC = Table(
             "A tap-off whose time and stop were copied to its tap-on's row. Every other row is one ride.",
             required=True,
         ),
+        TRIP_ID,
+        *WHO_RIDES,
     ],
     rules=[
         Rule(
@@ -129,6 +146,14 @@ RAW_AFC = Table(
             "card_type = 'other'",
             severity="warning",
             tolerance=0.5,
+        ),
+        Rule(
+            "most_fares_have_a_rider",
+            "{record has|records have} no card, or a number that many people share",
+            "Such fares count as boardings only. Check card_id in the [[afc]] block of pipeline.toml.",
+            "traveller in ('shared_number', 'no_card')",
+            severity="warning",
+            tolerance=0.9,
         ),
     ],
     figures={
@@ -162,6 +187,7 @@ RAW_GPS = Table(
         ROUTE_ID,
         Column("time", "TIMESTAMP", "When the fix was taken.", required=True),
         *position("", "the vehicle", required=True),
+        TRIP_ID,
     ],
     rules=[
         Rule(

@@ -147,3 +147,13 @@ def test_an_empty_day_has_no_chains(link):
 def test_rides_link_without_a_network(link, db):
     load(db, STOPS)
     assert ends(link(TO_B, bus("9", "B 08:30", "C 08:50"))) == [("A", "C")]
+
+
+def test_only_the_holders_rides_join_into_chains_or_count_as_gaps(link, db):
+    journey = [bus("7", "A 08:00"), bus("9", "B 08:30")]
+    companion = [bus("7", "A 08:01", traveller="companion"), bus("9", "B 08:31", traveller="companion")]
+    cash = [ride | {"rider_id": 2, "traveller": "shared_number"} for ride in journey]
+    assert [chain["routes"] for chain in link(*journey, *companion, *cash)] == ["7>9"]
+    assert db.sql("select sum(gaps) from transfer_gaps").fetchall() == [(1,)]
+    assert not broken_rules(db, TRAVEL_CHAINS)
+    assert link(*cash) == []

@@ -5,6 +5,7 @@ import pytest
 
 from pt_pipeline.graph.building import ROWS_OF, build_graphs
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
+from pt_pipeline.tables.calibration import SHARED_NUMBERS
 from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
 from pt_pipeline.tables.raw import STOPS
 from pt_pipeline_tests.chains.town import STOP_ROWS
@@ -16,7 +17,7 @@ from pt_pipeline_tests.support import MONTH, keep, load
 def build(db):
     """Builds May's graphs from chains, and gives each table as dicts, in order."""
 
-    def tables_of(chains, complete=MAY, stops=STOP_ROWS, no_service=(), **settings):
+    def tables_of(chains, *, shared=(), complete=MAY, stops=STOP_ROWS, no_service=(), **settings):
         days = [
             {
                 "month": MONTH,
@@ -29,6 +30,7 @@ def build(db):
         load(db, SERVICE_DAYS, days)
         load(db, STOPS, stops)
         load(db, TRAVEL_CHAINS, chains)
+        load(db, SHARED_NUMBERS, shared)
         built = build_graphs(db, MONTH, GraphSettings(**settings), IndicatorSettings())
         return SimpleNamespace(
             **{

@@ -159,3 +159,9 @@ def test_a_card_past_the_limit_is_flagged_and_not_clustered(build, db):
         (False, 44, 2),
     ]
     assert broken_rules(db, INDICATORS) == {"cards_personal"}
+
+
+def test_a_number_that_is_often_shared_is_nobodys_on_its_quiet_days_too(build):
+    shared = [{"rider_id": 1}, {"rider_id": 2}]
+    graph = build([*commute(), *commute(WEEKDAYS[:2], rider_id=2)], shared=shared)
+    assert [row["rider_id"] for row in graph.indicators] == [1]

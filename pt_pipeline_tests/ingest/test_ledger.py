@@ -19,13 +19,10 @@ def test_a_few_bad_rows_are_set_aside_with_their_line_and_reason(agency):
     agency.build(raw.raw_afc, raw.row_ledger, raw.rejected_rows)
     assert agency.rows("select source, file, row, reason, detail from rejected_rows order by row") == [
         ("afc", "may.csv", 3, "bad_board_time", "soon"),
-        ("afc", "may.csv", 5, "missing_card_id", None),
         ("afc", "may.csv", 6, "duplicate", None),
         ("afc", "may.csv", 7, "outside_dates", None),
     ]
-    assert agency.ledger() == dict.fromkeys(
-        ["kept", "bad_board_time", "missing_card_id", "duplicate", "outside_dates"], 1
-    )
+    assert agency.ledger() == {"kept": 2, "bad_board_time": 1, "duplicate": 1, "outside_dates": 1}
 
 
 def test_a_mostly_unreadable_file_fails_with_examples_and_harms_no_other(agency):
@@ -45,7 +42,7 @@ def test_a_mostly_unreadable_file_fails_with_examples_and_harms_no_other(agency)
 
 def test_cash_fares_do_not_make_a_file_unreadable(agency):
     agency.land("afc/a.csv", RIDES + ride(1, "A 08:00") + ride("", "A 08:00") * 9)
-    assert agency.build().ledger() == {"kept": 1, "missing_card_id": 9}
+    assert agency.build().ledger() == {"kept": 10}
 
 
 def test_the_ledger_adds_up_when_days_have_failed_or_are_not_built(agency):

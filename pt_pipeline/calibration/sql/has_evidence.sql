@@ -5,6 +5,6 @@ select
     and (
         exists (from raw_gps)
         or exists (from route_stops)
-        or exists (from raw_afc where board_lat is not null and board_stop is null)
-        or exists (from raw_afc where alight_lat is not null and alight_stop is null)
+        or exists (from fares where board_lat is not null and board_stop is null)
+        or exists (from fares where alight_lat is not null and alight_stop is null)
     )

@@ -14,8 +14,10 @@ select
     alight_stop,
     if(alight_stop is null, 'missing', 'recorded') as alight_source,
     metres_between(origin.lat, origin.lon, destination.lat, destination.lon) as distance_m,
-    false as has_gps
-from raw_afc
+    false as has_gps,
+    passengers,
+    traveller,
+    is_transfer
+from fares
 left join stops as origin on origin.stop_id = board_stop
 left join stops as destination on destination.stop_id = alight_stop
-where not is_paired_exit

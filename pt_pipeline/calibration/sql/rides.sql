@@ -8,7 +8,10 @@ with coded as (
         ifnull(routes.code, -1) as route,
         (list_position(getvariable('card_types'), card_type) - 1)::tinyint as card_type,
         (list_position(getvariable('modes'), mode) - 1)::tinyint as mode,
-        is_gated(raw_afc.mode) as is_gated,
+        is_gated(fares.mode) as is_gated,
+        passengers,
+        (list_position(getvariable('travellers'), traveller) - 1)::tinyint as traveller,
+        is_transfer,
         ifnull(seconds(board_time), 'nan') as board_time,
         ifnull(origin.code, -1) as board_stop,
         ifnull(metres_east(board_lat, board_lon), 'nan') as board_x,
@@ -17,12 +20,12 @@ with coded as (
         ifnull(destination.code, -1) as alight_stop,
         ifnull(metres_east(alight_lat, alight_lon), 'nan') as alight_x,
         ifnull(metres_north(alight_lat), 'nan') as alight_y
-    from raw_afc
+    from fares
     left join vehicle_codes as vehicles using (vehicle_id)
-    left join route_codes as routes on routes.source = 'afc' and routes.route_id = raw_afc.route_id
+    left join route_codes as routes on routes.source = 'afc' and routes.route_id = fares.route_id
     left join stop_codes as origin on origin.stop_id = board_stop
     left join stop_codes as destination on destination.stop_id = alight_stop
-    where not is_paired_exit
+   
         and rider_id between getvariable('first_rider')::ubigint and getvariable('last_rider')::ubigint
 ),
 
@@ -56,6 +59,6 @@ order by
     rider_id,
     -- One number for the time and its tie-breaker, because DuckDB sorts short keys much faster.
     round(1000 * if(isnan(board_time), alight_time, board_time))::bigint * 1048576 + (
-        hash(vehicle, route, mode, card_type, board_stop, board_x, board_y,
+        hash(vehicle, route, mode, card_type, traveller, board_stop, board_x, board_y,
             alight_time, alight_stop, alight_x, alight_y) >> 44
     )::bigint

@@ -2,8 +2,7 @@
 
 create or replace temp table sightings as
 select 'afc' as source, mode, route_id, vehicle_id, count(*) as rows
-from raw_afc
-where not is_paired_exit
+from fares
 group by mode, route_id, vehicle_id
 union all
 select 'gps' as source, null as mode, route_id, vehicle_id, count(*) as rows
@@ -13,9 +12,9 @@ group by route_id, vehicle_id;
 create or replace temp table stop_sightings as
 select mode, route_id, stop_id, count(*) as rows
 from (
-    select mode, route_id, board_stop as stop_id from raw_afc where not is_paired_exit
+    select mode, route_id, board_stop as stop_id from fares
     union all
-    select mode, route_id, alight_stop as stop_id from raw_afc where not is_paired_exit
+    select mode, route_id, alight_stop as stop_id from fares
 )
 where stop_id is not null
 group by mode, route_id, stop_id;

@@ -2,11 +2,11 @@
 
 with taps as (
     select route_id, board_lat as lat, board_lon as lon
-    from raw_afc
+    from fares
     where board_lat is not null and board_stop is null
     union all
     select route_id, alight_lat as lat, alight_lon as lon
-    from raw_afc
+    from fares
     where alight_lat is not null and alight_stop is null
 )
 

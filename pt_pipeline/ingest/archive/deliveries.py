@@ -16,7 +16,7 @@ from pt_pipeline.ingest.archive.delivery import Delivery
 from pt_pipeline.ingest.archive.editing import editing
 from pt_pipeline.ingest.archive.landing import landed_files
 from pt_pipeline.ingest.archive.losses import require_known, require_whole
-from pt_pipeline.ingest.parse.blocks import limits_of, settings_hash
+from pt_pipeline.ingest.parse.blocks import limits_of, operator_of, settings_hash
 from pt_pipeline.settings import Settings
 from pt_pipeline.store.partitions import Store
 
@@ -51,10 +51,10 @@ class Deliveries:
     def token(self, source: str, day: date | None = None) -> str:
         """Changes when the records of a landing folder, or those that make up one day, may have changed."""
         if day is not None:
-            rows = [delivery.row_files for delivery in self.around(source, day)]
+            rows = [(one.row_files, self._own_ids(one)) for one in self.around(source, day)]
             return short_hash(rows, rows and self.settings.day_starts_at)
         listed = [
-            (one.number, one.row_files, one.name, one.error, one.contents.day_starts_at)
+            (one.number, one.row_files, one.name, one.error, one.contents.day_starts_at, self._own_ids(one))
             for one in self.listed(source)
         ]
         return short_hash(listed, source == "survey" and self.card_length)
@@ -110,7 +110,7 @@ class Deliveries:
     def reach(self, has_taps: bool) -> timedelta:
         """How far apart two fare records can be and still affect each other."""
         ingest = self.settings.ingest
-        run_of_repeats = timedelta(seconds=10 * ingest.repeat_tap_s)
+        run_of_repeats = timedelta(seconds=max(10 * ingest.repeat_tap_s, 2 * ingest.companion_s))
         return run_of_repeats + timedelta(minutes=ingest.max_ride_min if has_taps else 0)
 
     @property
@@ -118,6 +118,10 @@ class Deliveries:
         """The length of the card numbers in fare files, if they all have the same."""
         lengths = {length for fares in self.in_force("afc") for length in fares.contents.card_lengths or ()}
         return lengths.pop() if len(lengths) == 1 else None
+
+    def _own_ids(self, delivery: Delivery) -> str | None:
+        operator = operator_of(self.settings, delivery.name)
+        return operator and operator.model_dump_json(exclude={"files"})
 
     @cached_property
     def _landing_token(self) -> str:

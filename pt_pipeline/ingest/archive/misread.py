@@ -17,11 +17,13 @@ from pt_pipeline.ingest.archive.editing import Archive
 from pt_pipeline.ingest.formats.files import blaming_the_file
 from pt_pipeline.ingest.parse.blocks import blocks_for, settings_hash
 from pt_pipeline.ingest.parse.contents import Contents
+from pt_pipeline.ingest.parse.layouts import ADDED_COLUMNS
 from pt_pipeline.ingest.parse.mapping import candidates
 from pt_pipeline.ingest.parse.parser import Job, Parser
 from pt_pipeline.settings import Settings
 
-_RECORD = "hash(*columns(* exclude (delivery, row, outcome, detail)))"
+_NOT_COMPARED = ("delivery", "row", "outcome", "detail", *ADDED_COLUMNS)
+_RECORD = f"hash(*columns(lambda name: name not in {_NOT_COMPARED}))"
 
 
 class Misread:

@@ -7,6 +7,7 @@ from pt_pipeline.settings import Settings
 from pt_pipeline.settings.sources import (
     AfcSource,
     GpsSource,
+    Operator,
     RouteStopsSource,
     Source,
     StopsSource,
@@ -24,6 +25,11 @@ def blocks_for(settings: Settings, source: str, name: str) -> list[Source]:
     stops = settings.stops if _covers(settings.stops, name) else StopsSource()
     blocks: list[Source] = [route_stops, stops]
     return [block for block in blocks if block.files != "*"] or blocks
+
+
+def operator_of(settings: Settings, name: str) -> Operator | None:
+    """The operator whose own ids a file has, if any."""
+    return next((operator for operator in settings.operators if _covers(operator, name)), None)
 
 
 def settings_hash(settings: Settings, source: str, name: str) -> str:
@@ -48,6 +54,6 @@ def limits_of(settings: Settings) -> str:
     return settings.ingest.model_dump_json(include=limits)
 
 
-def _covers(block: Source, name: str) -> bool:
+def _covers(block: Source | Operator, name: str) -> bool:
     spellings = (name, name.rpartition("/")[2])
     return any(fnmatchcase(spelling.lower(), block.files.lower()) for spelling in spellings)

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 
 from pt_pipeline.database import literal
 from pt_pipeline.errors import DataError
+from pt_pipeline.ingest.parse.layouts import ADDED_COLUMNS, sql_type
 from pt_pipeline.ingest.parse.outcomes import FILTERED, cure_for, is_unreadable
 
 EXAMPLES_SHOWN = 3
@@ -63,7 +64,13 @@ class Contents(Record):
 def read_rows(files: Iterable[Path]) -> str:
     """SQL for every data row in some files of parsed rows. Those that were taken have no `outcome`."""
     patterns = ", ".join(literal(glob.escape(str(file))) for file in files)
-    return f"from read_parquet([{patterns}], hive_partitioning = false)"
+    return f"from read_parquet([{patterns}], hive_partitioning = false, union_by_name = true)"
+
+
+def with_columns(rows: str, columns: Iterable[str]) -> str:
+    """`rows`, with an empty column for each of these that older copies lack."""
+    empty = [f"null::{sql_type(name)} as {name}" for name in columns if name in ADDED_COLUMNS]
+    return f"from ({rows} union all by name select {', '.join(empty)} where false)" if empty else rows
 
 
 def write_rows(db: DuckDBPyConnection, query: str, target: Path, *options: str) -> None:

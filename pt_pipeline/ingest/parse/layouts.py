@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pt_pipeline.riders import NO_CARD
 from pt_pipeline.settings.sources import (
     RIDE_FIELDS,
     SKIP,
@@ -18,7 +19,11 @@ from pt_pipeline.settings.sources import (
 FieldType = Literal["id", "text", "time", "date", "lat", "lon", "amount", "code"]
 
 TIDES_TRIP_FIELDS = ("trip_id_performed", "trip_id_scheduled", "pattern_id")
-"""Any of these shows that a tap was made on board. They are not kept."""
+"""Any of these shows that a tap was made on board."""
+
+ADDED_COLUMNS = ("trip_id", "passengers", "amount", "is_transfer", "is_void")
+"""Columns that the archive's older copies lack. An empty one means what those copies meant."""
+MAX_PASSENGERS = 5000
 
 _TYPES_BY_ENDING: dict[str, FieldType] = {
     "time": "time",
@@ -28,7 +33,9 @@ _TYPES_BY_ENDING: dict[str, FieldType] = {
     "weight": "amount",
     "sequence": "amount",
     "name": "text",
-    **dict.fromkeys(TIDES_TRIP_FIELDS, "text"),
+    "passengers": "amount",
+    # A row is not rejected for a value of these that cannot be read.
+    **dict.fromkeys([*TIDES_TRIP_FIELDS, "trip_id", "trip_type", "amount"], "text"),
     "mode": "code",
     "card_type": "code",
     "event": "code",
@@ -41,7 +48,9 @@ _COLUMN_TYPES = {
     "rider_id_by_length": "ubigint[]",
     "answers": "map(varchar, varchar)",
     "stop_ids": "varchar[]",
-    **dict.fromkeys(["is_tap", "is_in_repeated_hour", "is_commuter"], "boolean"),
+    "passengers": "integer",
+    "amount": "double",
+    **dict.fromkeys(["is_tap", "is_in_repeated_hour", "is_commuter", "is_transfer", "is_void"], "boolean"),
 }
 
 # The names that TIDES and GTFS give our fields.
@@ -50,6 +59,7 @@ ALIASES = {
     "card_type": ("rider_category",),
     "time": ("event_timestamp", "timestamp"),
     "event": ("fare_action",),
+    "passengers": ("num_riders",),
     "lat": ("latitude", "stop_lat"),
     "lon": ("longitude", "stop_lon", "lng"),
     "name": ("stop_name",),
@@ -77,10 +87,11 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
         "other": ("other reduced",),
     },
     "event": {
-        "on": ("in", "enter", "entry", "board", "tap on", "tap in", "transfer entrance"),
+        "on": ("in", "enter", "entry", "board", "tap on", "tap in"),
+        "transfer": ("transfer entrance",),
         "off": ("out", "exit", "alight", "tap off", "tap out", "transfer exit"),
         SKIP: (
-            *("top up", "topup", "void", "refund", "purchase", "add", "new", "capture", "extend"),
+            *("top up", "topup", "refund", "purchase", "add", "new", "capture", "extend"),
             *("combine", "activate", "adjust", "other", "unknown action type"),
         ),
     },
@@ -123,6 +134,13 @@ class Layout:
 _RIDER = {"rider_id": "rider_id_of(card_id)", "card_length": "strlen(card_id)::integer"}
 
 
+_TRIP = "coalesce(trip_id, trip_id_scheduled, trip_id_performed)"
+_PASSENGER_FAULTS = {
+    "no_passengers": "passengers = 0",
+    "bad_passengers": f"passengers > {MAX_PASSENGERS} or passengers <> round(passengers)",
+}
+
+
 def _position(prefix: str = "", source: str = "", condition: str = "true") -> dict[str, str]:
     """A receiver without a fix reports 0, 0."""
     is_known = f"{condition} and abs({source}lat) + abs({source}lon) > 0"
@@ -136,6 +154,7 @@ def _missing(*names: str) -> dict[str, str]:
 def _fare_record(mode: str, ends: dict[str, str], is_tap: str, is_in_repeated_hour: str) -> dict[str, str]:
     return {
         **_RIDER,
+        "rider_id": f"coalesce(rider_id_of(card_id), {NO_CARD})::ubigint",
         "card_type": "coalesce(card_type, 'adult')",
         "mode": f"coalesce(mode, {mode})",
         "route_id": "route_id",
@@ -143,15 +162,17 @@ def _fare_record(mode: str, ends: dict[str, str], is_tap: str, is_in_repeated_ho
         **ends,
         "is_tap": is_tap,
         "is_in_repeated_hour": is_in_repeated_hour,
+        "trip_id": _TRIP,
+        "passengers": "nullif(passengers, 1)::integer",
     }
 
 
 RIDES = Layout(
     "rides",
-    RIDE_FIELDS,
+    RIDE_FIELDS + TIDES_TRIP_FIELDS,
     needs=(("card_id",), ("board_time", "alight_time")),
     faults={
-        **_missing("card_id"),
+        **_PASSENGER_FAULTS,
         "missing_time": "board_time is null and alight_time is null",
         "alights_before_boarding": "case when past_midnight(board_time, alight_time) < board_time "
         "then not clocks_go_back(board_time, alight_time) end",
@@ -182,7 +203,13 @@ TAPS = Layout(
     "taps",
     TAP_FIELDS + TIDES_TRIP_FIELDS,
     needs=(("card_id",), ("time",)),
-    faults=_missing("card_id", "time"),
+    faults={
+        **_missing("time"),
+        **{
+            outcome: f"({test}) and event is distinct from 'void'"
+            for outcome, test in _PASSENGER_FAULTS.items()
+        },
+    },
     record={
         "time": "time",
         **_fare_record(
@@ -199,15 +226,25 @@ TAPS = Layout(
             is_tap="event is not null",
             is_in_repeated_hour="is_in_repeated_hour(time, time_utc)",
         ),
+        # Only a void needs the amount. A longer number could be a card's, in a shifted row.
+        "amount": "if(abs(read_number(amount)) < 1e6, abs(read_number(amount)), null)",
+        "is_transfer": "nullif(event = 'transfer', false)",
+        "is_void": "nullif(event = 'void', false)",
     },
     is_daily=True,
 )
 
 FIXES = Layout(
     "fixes",
-    GpsSource.fields,
+    (*GpsSource.fields, "trip_id_scheduled", "trip_id_performed", "trip_type"),
     needs=(("vehicle_id",), ("time",), ("lat",), ("lon",)),
-    faults={**_missing("vehicle_id", "time"), "missing_position": "coalesce(abs(lat) + abs(lon), 0) = 0"},
+    faults={
+        # Riders board during a layover, but not on the way to or from one.
+        "not_in_service": "regexp_matches(trip_type, '(?i)deadhead|pull.?(in|out)|not in service')",
+        **_missing("vehicle_id", "time"),
+        "missing_position": "coalesce(abs(lat) + abs(lon), 0) = 0",
+    },
+    record={name: name for name in GpsSource.fields if name != "trip_id"} | {"trip_id": _TRIP},
     is_daily=True,
 )
 

@@ -20,7 +20,7 @@ _CURES = {
 
 
 def is_unreadable(outcome: str) -> bool:
-    """Whether an outcome is a fault. A cash fare has no card, and a receiver may have no fix."""
+    """Whether an outcome is a fault. A receiver may have no fix, and older copies set cash fares aside."""
     is_fault = outcome.startswith(("bad_", "unknown_", "missing_", "malformed_", "alights_", FILE_FAILED))
     return is_fault and outcome not in ("missing_card_id", "missing_position")
 

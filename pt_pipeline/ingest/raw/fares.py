@@ -1,32 +1,82 @@
-"""A service day's fare records: each counted once, and taps paired into rides."""
+"""A service day's fare records: each counted once, whose ride it is, and taps paired into rides."""
 
 from datetime import date
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.database import run_sql
+from pt_pipeline.database import run_sql, scalar
 from pt_pipeline.ingest.archive.deliveries import Deliveries
-from pt_pipeline.ingest.parse.layouts import RIDES
-from pt_pipeline.ingest.raw.rows import bind, find_close_records, within
+from pt_pipeline.ingest.parse.layouts import TAPS
+from pt_pipeline.ingest.raw.rows import bind, find_close_records, placed, with_resent, within
+from pt_pipeline.ingest.sharing import find_shared_numbers
+from pt_pipeline.riders import NO_CARD
 
 SQL = Path(__file__).parent
+COLUMNS = [name for name in TAPS.columns if name != "amount"]
+"""Those that tell one record from another."""
 
 
 def fares_of_day(
-    db: DuckDBPyConnection, deliveries: Deliveries, day: date, repeat_tap_s: int, max_ride_min: int
+    db: DuckDBPyConnection,
+    deliveries: Deliveries,
+    day: date,
+    repeat_tap_s: int,
+    companion_s: int,
+    max_clashes: int,
+    max_ride_min: int,
 ) -> DuckDBPyRelation:
     has_taps = any(delivery.contents.has_taps for delivery in deliveries.of_day("afc", day))
     is_near = within(deliveries, day, day, margin=deliveries.reach(has_taps))
-    bind(db, "records", deliveries, deliveries.around("afc", day), RIDES.columns, where=is_near)
+    bind(db, "records", deliveries, deliveries.around("afc", day), TAPS.columns, where=is_near)
 
-    find_close_records(db, "rider_id", RIDES.columns, day, repeat_tap_s)
-    if len(db.table("close_records")):
-        run_sql(db, SQL / "repeats.sql", repeat_tap_s=repeat_tap_s)
-    db.execute("create temp view distinct_records as from records anti join set_aside using (delivery, row)")
+    find_close_records(db, "rider_id", COLUMNS, day, max(repeat_tap_s, companion_s))
+    db.execute(f"""
+        create temp view distinct_records as from records anti join set_aside using (delivery, row);
+        create temp view boardings as
+        from distinct_records where is_void is null and not (is_tap and board_time is null);
+        delete from close_records where is_void or rider_id = {NO_CARD};
+    """)
+    run_sql(db, SQL / "corrections.sql")
+    find_shared_numbers(db, "boardings", companion_s, max_clashes)
+    _count_strangers_apart(db)
+    if has_taps:
+        run_sql(db, SQL / "voids.sql")
+    run_sql(db, SQL / "repeats.sql", repeat_tap_s=repeat_tap_s, companion_s=companion_s)
+    run_sql(db, SQL / "travellers.sql", no_card=NO_CARD)
 
-    fares = db.sql("select *, false as is_paired_exit from distinct_records where not is_tap")
+    fares = db.sql("select *, false as is_paired_exit from fares where not needs_pairing")
     if has_taps:
         run_sql(db, SQL / "pairs.sql", max_ride_min=max_ride_min)
         fares = fares.union_by_name(db.table("paired_taps"))
     return fares.filter(within(deliveries, day, day))
+
+
+def _count_strangers_apart(db: DuckDBPyConnection) -> None:
+    """Judge again the fares with no card or a shared number, since two alike in one file are two people."""
+    db.execute(f"""
+        create temp table strangers as
+        from records where rider_id in (select rider_id from shared_cards union all select {NO_CARD})
+    """)
+    if not scalar(db, "select count(*) from strangers"):
+        return
+    # Only a vehicle and a time to the second say which fare a changed record corrects.
+    numbered = f"""(
+        select *, row_number() over (partition by delivery, fare order by row) as occurrence
+        from (
+            select *, if(
+                vehicle_id is not null and microsecond(time) <> 0,
+                hash(rider_id, time, is_in_repeated_hour, vehicle_id, board_time, is_void),
+                hash({", ".join(COLUMNS)})
+            ) as fare
+            from {placed("strangers", "records")}
+        )
+    )"""
+    db.execute(f"""
+        delete from close_records where rider_id in (select rider_id from shared_cards);
+        delete from set_aside where (delivery, row) in (select (delivery, row) from strangers);
+        insert into set_aside
+        select delivery, row, time, if(is_resent, 'duplicate', 'superseded')
+        from {with_resent(numbered, "(fare, occurrence)", COLUMNS)}
+        qualify is_resent or place < max(place) over (partition by record_key, is_resent);
+    """)

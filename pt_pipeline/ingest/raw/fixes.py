@@ -1,9 +1,11 @@
 """A service day's vehicle fixes, each counted once."""
 
 from datetime import date
+from pathlib import Path
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from pt_pipeline.database import run_sql
 from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.ingest.parse.layouts import FIXES
 from pt_pipeline.ingest.raw.rows import bind, daily_outcomes, find_close_records, within
@@ -20,11 +22,7 @@ def fixes_of_day(db: DuckDBPyConnection, deliveries: Deliveries, day: date) -> D
         where=within(deliveries, day, day),
     )
     find_close_records(db, "hash(vehicle_id)", FIXES.columns, day, within_s=0)
-    db.execute("""
-        insert into set_aside
-        select delivery, row, time, 'superseded' from close_records
-        qualify delivery <> arg_max(delivery, place) over (partition by vehicle_id, time)
-    """)
+    run_sql(db, Path(__file__).with_name("corrected_fixes.sql"))
     return db.sql("from records anti join set_aside using (delivery, row)")
 
 

@@ -1,58 +1,31 @@
--- Set aside those of the close fare records that are not new rides: corrected since, or a second tap.
-insert into set_aside
-with records as (
+-- Judge each further tap of a card at one reader: a repeat, which is set aside, or a companion's fare.
+create temp table tap_runs as
+with readings as (
     select
         *,
-        board_time is null as is_exit,
-        if(is_exit, alight_stop, board_stop) as stop_id,
-        -- A gate has no vehicle, whatever an export puts in that column.
         case
-            when is_gated(mode) then [mode, stop_id]
-            when vehicle_id is not null then [mode, vehicle_id]
+            when is_gated(mode) then [mode, coalesce(stop_id, if(lat is null, route_id, null))]
+            when vehicle is not null then [mode, vehicle]
             else [mode, route_id, stop_id]
-        end as reader
-    from close_records
+        end as reader,
+        struct_pack(stop_id, lat, lon) as spot
+    from close_taps
 ),
 
--- A card is in one place at a time, so a later delivery's record of that moment corrects an earlier one's.
--- But a time on the minute may have been rounded. Then two places are two rides unless they end alike, and
--- so are two ends if one ride was over within that minute.
-superseded as (
-    from records as old
-    semi join records as new
-        on new.rider_id = old.rider_id
-        and new.time = old.time
-        and new.is_in_repeated_hour = old.is_in_repeated_hour
-        and new.is_exit = old.is_exit
-        and new.delivery <> old.delivery
-        and new.place > old.place
-        and (
-            microsecond(new.time) <> 0
-            or (not new.is_exit and new.alight_time = old.alight_time and new.alight_stop = old.alight_stop)
-            or (
-                new.stop_id <> old.stop_id
-                or new.vehicle_id <> old.vehicle_id
-                or (new.route_id <> old.route_id and coalesce(new.vehicle_id, new.stop_id) is null)
-                or (new.alight_stop <> old.alight_stop and least(new.alight_time, old.alight_time) = new.time)
-            ) is not true
-        )
-),
-
--- A tap repeats the one before it at the same reader, unless a tap-off lies between or each has its own.
-taps as (
+-- A tap follows the one before it at the same reader, unless a tap-off lies between.
+neighbours as (
     select
         *,
         row_number() over in_order as position,
+        epoch(time - lag(time) over in_order) as seconds,
+        rounding_s(time, lag(time) over in_order) as rounding,
+        lag(spot) over in_order as last_spot,
         is_exit = lag(is_exit) over in_order
         and is_in_repeated_hour = lag(is_in_repeated_hour) over in_order
-        and reader is not distinct from lag(reader) over in_order
-        and time - lag(time) over in_order <= to_seconds(getvariable('repeat_tap_s'))
-        and (
-            is_exit
-            or (lag(alight_time) over in_order <= time or lag(alight_stop) over in_order <> alight_stop)
-                is not true
-        ) as repeats_the_last
-    from records anti join superseded using (delivery, row)
+        and reader is not distinct from lag(reader) over in_order as is_at_same_reader,
+        not is_exit and (lag(alight_time) over in_order <= time) is true as is_after_alighting,
+        not is_exit and (lag(alight_stop) over in_order <> alight_stop) is true as ends_elsewhere
+    from readings
     window in_order as (
         partition by rider_id
         order by
@@ -61,13 +34,40 @@ taps as (
     )
 ),
 
+-- A vehicle moves on between two taps, but not far: with coarse times, another place is another ride.
+judged as (
+    select
+        *,
+        is_at_same_reader and not is_after_alighting
+        and (is_elsewhere(spot, last_spot) is not true or (vehicle is not null and rounding <= 60)) as follows,
+        follows and seconds <= getvariable('repeat_tap_s') and not ends_elsewhere as repeats,
+        follows and seconds <= getvariable('companion_s') and getvariable('companion_s') > 0
+        and (vehicle, stop_id, lat, route_id) is distinct from (null, null, null, null)
+        and (seconds > 0 or rounding <= 60) as accompanies
+    from neighbours
+),
+
 runs as (
-    select *, count_if(repeats_the_last is not true) over (partition by rider_id order by position) as run
-    from taps
+    select
+        *,
+        count_if(repeats is not true) over so_far as run,
+        count_if((repeats or accompanies) is not true) over so_far as party
+    from judged
+    window so_far as (partition by rider_id order by position)
 )
 
-select delivery, row, time, 'superseded' from superseded
-union all
--- The first tap of a run stands, unless the fare system gave the tap-off to a later one.
-select delivery, row, time, 'repeat_tap' from runs
-qualify row_number() over (partition by rider_id, run order by alight_time is null, position) > 1
+-- The first tap of a run stands, unless the fare system gave the tap-off to a later one. So does the holder's.
+select
+    delivery, row, time, rider_id, party, position, alight_time,
+    row_number() over (partition by rider_id, run order by alight_time is null, position) > 1 as is_repeat
+from runs;
+
+insert into set_aside select delivery, row, time, 'repeat_tap' from tap_runs where is_repeat;
+
+create temp table companions as
+select
+    delivery, row,
+    row_number() over (partition by rider_id, party order by alight_time is null, position) - 1 as companion
+from tap_runs
+where not is_repeat
+qualify companion > 0;

@@ -10,8 +10,9 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.ingest.archive.delivery import Delivery
-from pt_pipeline.ingest.parse.contents import read_rows
+from pt_pipeline.ingest.parse.contents import read_rows, with_columns
 from pt_pipeline.ingest.parse.layouts import sql_type
+from pt_pipeline.ingest.raw.operators import kept_apart
 
 CLOCK_BITS = 20
 """Enough for the seconds of the three days that a day's records can come from."""
@@ -29,7 +30,8 @@ def bind(
     """Give the connection some deliveries' rows, with their `delivery`, their `row` and these `columns`."""
     distinct = {one.number: one for one in these}.values()
     if files := [path for one in distinct for path in deliveries.catalogue.copies.rows_of(one)]:
-        rows = f"select delivery, row, {', '.join(columns)} {read_rows(files)} where {where}"
+        values = ", ".join(kept_apart(name, distinct, deliveries.settings) for name in columns)
+        rows = f"select delivery, row, {values} {with_columns(read_rows(files), columns)} where {where}"
         db.execute(f"create temp view {view} as {rows}")
     else:
         typed = ", ".join(f"{name} {sql_type(name)}" for name in columns)

@@ -12,6 +12,7 @@ from pt_pipeline.tables.calibration import (
     ID_MATCHES,
     POSITION_OFFSETS,
     READER_CLOCKS,
+    SHARED_NUMBERS,
     STOP_VISITS,
 )
 from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS, ROUTE_STOPS, STOPS
@@ -24,13 +25,18 @@ from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS, ROUTE_STOPS, STOPS
     CALIBRATION_AUDIT,
     ID_MATCHES,
     POSITION_OFFSETS,
+    SHARED_NUMBERS,
     reads=[RAW_AFC, RAW_GPS, STOPS, ROUTE_STOPS],
     lineage=[STOP_VISITS, READER_CLOCKS, CALIBRATED_STAGES, CALIBRATION_AUDIT],
 )
 def calibrate(
-    db: DuckDBPyConnection, day: date, calibration: CalibrationSettings
+    db: DuckDBPyConnection,
+    day: date,
+    calibration: CalibrationSettings,
+    ingest_companion_s: int,
+    ingest_max_clashes: int,
 ) -> tuple[DuckDBPyRelation, ...]:
     """Vehicles' stop visits and reader clocks, the rides corrected and restored by them, and a self-audit."""
     from pt_pipeline.calibration.day import calibrate_day
 
-    return calibrate_day(db, day, calibration)
+    return calibrate_day(db, day, calibration, ingest_companion_s, ingest_max_clashes)

@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.orchestration.plan.step import step
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
+from pt_pipeline.tables.calibration import SHARED_NUMBERS
 from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
 from pt_pipeline.tables.graph import GRAPH_DEPARTURES, GRAPH_PATHS, GRAPH_PLACES, INDICATORS
 from pt_pipeline.tables.raw import STOPS
@@ -13,7 +14,12 @@ from pt_pipeline.tables.raw import STOPS
 LAYERS = [GRAPH_PLACES, GRAPH_DEPARTURES, GRAPH_PATHS]
 
 
-@step(*LAYERS, INDICATORS, reads=[TRAVEL_CHAINS, SERVICE_DAYS, STOPS], lineage=[*LAYERS, INDICATORS])
+@step(
+    *LAYERS,
+    INDICATORS,
+    reads=[TRAVEL_CHAINS, SERVICE_DAYS, STOPS, SHARED_NUMBERS],
+    lineage=[*LAYERS, INDICATORS],
+)
 def travel_graphs(
     db: DuckDBPyConnection, month: date, graph: GraphSettings, indicators: IndicatorSettings
 ) -> tuple[DuckDBPyRelation, ...]:

@@ -37,6 +37,8 @@ def raw_afc(
     deliveries: Deliveries,
     day: date,
     ingest_repeat_tap_s: int,
+    ingest_companion_s: int,
+    ingest_max_clashes: int,
     ingest_max_ride_min: int,
     ingest_max_listed_rows: int,
 ) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
@@ -44,7 +46,9 @@ def raw_afc(
     from pt_pipeline.ingest.raw.fares import fares_of_day
     from pt_pipeline.ingest.raw.rows import daily_outcomes
 
-    fares = fares_of_day(db, deliveries, day, ingest_repeat_tap_s, ingest_max_ride_min)
+    fares = fares_of_day(
+        db, deliveries, day, ingest_repeat_tap_s, ingest_companion_s, ingest_max_clashes, ingest_max_ride_min
+    )
     return fares, daily_outcomes(db, deliveries, "afc", day, ingest_max_listed_rows)
 
 

@@ -11,6 +11,7 @@ CASES = {
     "deliveries.cards_are_in_their_column": {DELIVERIES: [{"source": "afc", "cards_removed": 1}]},
     "raw_afc.has_a_time": {RAW_AFC: [{"board_stop": "A"}]},
     "raw_afc.card_types_are_known": {RAW_AFC: [{"card_type": "other"}]},
+    "raw_afc.most_fares_have_a_rider": {RAW_AFC: [{"traveller": "no_card"}]},
     "route_stops.ids_name_one_route": {ROUTE_STOPS: [{"route_id": "1", "is_ambiguous": True}]},
     "raw_gps.lat_and_lon_not_swapped": {
         RAW_GPS: [{"lat": -3.7, "lon": 40.4}],

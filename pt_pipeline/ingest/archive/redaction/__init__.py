@@ -17,10 +17,14 @@ from pt_pipeline.ingest.archive.redaction.spellings import (
     is_long_number,
     spellings_in,
 )
+from pt_pipeline.ingest.parse.contents import with_columns
 from pt_pipeline.riders import define_rider_id
 
 SQL = Path(__file__).parent
-FIELDS = {"afc": ["route_id", "vehicle_id", "board_stop", "alight_stop", "detail"], "survey": ["detail"]}
+FIELDS = {
+    "afc": ["route_id", "vehicle_id", "trip_id", "board_stop", "alight_stop", "detail"],
+    "survey": ["detail"],
+}
 """The columns of text in the rows of each source that has cards, apart from a survey's answers."""
 
 
@@ -82,7 +86,7 @@ class _Search:
                     select
                         delivery, field, cell, min(rider_id),
                         (min(rider_id) < max(rider_id)) is true
-                    from ({self._archive.rows(*these)} where {is_long})
+                    from ({with_columns(self._archive.rows(*these), fields)} where {is_long})
                     unpivot (cell for field in ({", ".join(fields)}))
                     where strlen(cell) in {tuple(self._lengths)}
                     group by delivery, field, cell
@@ -128,7 +132,8 @@ class _Search:
             columns.append("""map(map_keys(answers), [
                 coalesce(getvariable('redacted')[answer], answer) for answer in map_values(answers)
             ]) as answers""")
-        self._archive.rewrite(delivery, f"select * replace ({', '.join(columns)}) from archived")
+        rows = with_columns("from archived", FIELDS[delivery.source])
+        self._archive.rewrite(delivery, f"select * replace ({', '.join(columns)}) {rows}")
 
 
 def _redacted_answers(questions_of: dict[str, list[str]], redacted: dict[str, str]) -> dict[str, str]:
