@@ -96,7 +96,8 @@ def score_cities(folder: Path, records: Records, seeds: range, fault: str | None
 def time_visits(folder: Path) -> None:
     """Both start from fixes in memory. The peer takes one line per route, so it is given one direction."""
     with run_city(folder / "timed", FIRST_SEED, "tap_on", riders=TIMED_RIDERS).connect() as stored:
-        inputs = {name: stored.table(name).to_arrow_table() for name in ("raw_gps", "stops", "route_stops")}
+        names = ("raw_gps", "stops", "route_stops", "route_patterns")
+        inputs = {name: stored.table(name).to_arrow_table() for name in names}
         inputs["raw_afc"] = stored.table("raw_afc").limit(0).to_arrow_table()
         stored.table("raw_gps").write_parquet(str(folder / "fixes.parquet"))
         stored.sql("""

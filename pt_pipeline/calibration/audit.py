@@ -25,6 +25,7 @@ def audit(batch: Rides, share: float, restore: Callable[[Rides], None]) -> dict[
             ends["time"][hidden] = np.nan
         recorded = ends["stop"][hidden]
         ends["stop"][hidden], ends["source"][hidden], ends["x"][hidden] = NONE, MISSING, np.nan
+        ends["other_kerb"][hidden] = NONE
         restore(sample)
         trials.append((np.full(len(recorded), test), recorded, ends["stop"][hidden]))
     return dict(zip(CODED_TRIALS.names, map(np.concatenate, zip(*trials, strict=True)), strict=True))

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.calibration import SQL
 from pt_pipeline.calibration.fares import define_fares
+from pt_pipeline.calibration.id_matches import ColumnFinder, match_ids
 from pt_pipeline.database import run_sql, scalar
 from pt_pipeline.rider_batches import Columns, map_riders
 from pt_pipeline.settings.calibration import CalibrationSettings
@@ -23,8 +24,6 @@ from pt_pipeline.tables.calibration import (
 )
 from pt_pipeline.tables.raw import RAW_AFC, TRAVELLERS
 
-ENOUGH_ROWS = 50
-"""To tell ids that are spelt differently from a few that are unknown."""
 _USUAL = IngestSettings()
 
 
@@ -44,9 +43,10 @@ def calibrate_day(
     settings: CalibrationSettings,
     companion_s: int = _USUAL.companion_s,
     max_clashes: int = _USUAL.max_clashes,
+    find_column: ColumnFinder | None = None,
 ) -> Calibrated:
     """Calibrate the connection's `raw_afc` by its `raw_gps`, `stops` and `route_stops`."""
-    shared = define_fares(db, companion_s, max_clashes)
+    shared = define_fares(db, day, companion_s, max_clashes)
     run_sql(db, SQL / "sightings.sql")
     [(has_evidence,)] = run_sql(db, SQL / "has_evidence.sql").fetchall()
     db.execute(f"create or replace temp table found_offsets as {POSITION_OFFSETS.no_rows}")
@@ -61,7 +61,7 @@ def calibrate_day(
             db.sql(table.no_rows) for table in (STOP_VISITS, READER_CLOCKS, CALIBRATION_AUDIT)
         )
         stages = run_sql(db, SQL / "recorded_stages.sql")
-    matches = run_sql(db, SQL / "id_matches.sql", enough_rows=ENOUGH_ROWS)
+    matches = match_ids(db, find_column)
     offsets = db.sql("select * exclude (service_date) from found_offsets")
     return Calibrated(visits, clocks, stages, audit, matches, offsets, shared)
 

@@ -68,7 +68,7 @@ def observe_fleet(
 
 def _load_batch(db: DuckDBPyConnection, condition: str) -> Batch:
     db.execute(f"""
-        create or replace temp view gps_batch as from raw_gps where {condition};
+        create or replace temp view gps_batch as from fixes where {condition};
         create or replace temp view vehicle_rides as
         from fares where not is_gated(mode) and {condition}
         and exists (from gps_batch)

@@ -9,12 +9,14 @@ import math
 import numpy as np
 
 from pt_pipeline.calibration.arrays import KERB_M, NONE, TOP_SPEED_M_S, Record, layout, metres
-from pt_pipeline.calibration.network import Network, serves
-from pt_pipeline.calibration.rides import COMPANION, FORWARDS, HOLDER, INFERRED, MISSING
+from pt_pipeline.calibration.network import Network, is_in_doubt, serves
+from pt_pipeline.calibration.rides import COMPANION, FORWARDS, HOLDER, INFERRED, MISSING, RECORDED
 from pt_pipeline.kernels import kernel
 
 SEARCH = layout(
     goal="i4",  # the stop to get to, or as near to as may be
+    name="i4",  # that of the goal, if any stop of its name will do
+    is_inferring="?",
     max_walk="f8",
     start_time="f8",
     seconds="f8",  # for the ride and the walk together
@@ -57,6 +59,8 @@ def ride_on(
             continue
         search.goal, search.max_walk, search.start_time, search.seconds = end.stop, 0.0, start.time, max_ride
         search.cost, search.stop = np.inf, NONE
+        search.is_inferring = end.source == MISSING
+        search.name = stops[end.stop].name if end.source == RECORDED and is_in_doubt(stops, end) else NONE
         if end.source == MISSING and (
             ride.is_gated or not _aim(search, start, known[_neighbour(rides, i, way)], way, stops, max_walk)
         ):
@@ -64,7 +68,10 @@ def ride_on(
 
         first, last = routes[ride.route].first, routes[ride.route].last
         if start.visit != NONE:
-            ran_out, slot = _ride(search, visits, start.visit, way, stops), visits[start.visit].slot
+            ran_out, slot = (
+                _ride(search, visits, start.visit, way, stops, network.slots),
+                visits[start.visit].slot,
+            )
             if search.stop != NONE:
                 _arrive(end, start, visits[search.call], way, max_blind)
             elif end.source == MISSING and slot != NONE:
@@ -77,6 +84,8 @@ def ride_on(
             ride.distance = search.distance
             if end.source == MISSING:
                 end.stop, end.source = search.stop, INFERRED
+            elif search.name == stops[search.stop].name:
+                end.stop, end.other_kerb = search.stop, NONE
 
 
 @kernel
@@ -125,14 +134,14 @@ def _ride_patterns(search: Record, start: Record, first: int, last: int, way: in
         if stop != NONE:
             cost = search.cost
             for slot in network.stop_slots[network.stop_starts[stop] : network.stop_starts[stop + 1]]:
-                if first <= slot <= last:
-                    _ride(search, network.calls, slot, way, network.stops)
+                if first <= slot <= last and _is_open(search, network.slots, slot, -way):
+                    _ride(search, network.calls, slot, way, network.stops, network.slots)
             if search.cost < cost:
                 start.stop = stop
 
 
 @kernel
-def _ride(search: Record, calls: np.ndarray, i: int, way: int, stops: np.ndarray) -> bool:
+def _ride(search: Record, calls: np.ndarray, i: int, way: int, stops: np.ndarray, slots: np.ndarray) -> bool:
     """Ride from call `i`, noting the best stop to get off at. True if the calls end before time does."""
     distance, goal = 0.0, stops[search.goal]
     while 0 <= i + way < len(calls):
@@ -146,12 +155,23 @@ def _ride(search: Record, calls: np.ndarray, i: int, way: int, stops: np.ndarray
             seconds = distance / TOP_SPEED_M_S
         if seconds > search.seconds or RIDE_COST * distance >= search.cost:
             return False
-        walk = 0.0 if serves(stops, call.stop, search.goal) else metres(stops[call.stop], goal)
+        if not _is_open(search, slots, call.slot, way):
+            continue
+        is_goal = serves(stops, call.stop, search.goal) or stops[call.stop].name == search.name
+        walk = 0.0 if is_goal else metres(stops[call.stop], goal)
         is_near = walk <= max(search.max_walk, KERB_M * (call.slot == NONE))
         cost = walk + RIDE_COST * distance
         if is_near and cost < search.cost and distance > 0 and seconds + walk / RUNNING_M_S <= search.seconds:
             search.cost, search.stop, search.call, search.distance = cost, call.stop, i, distance
     return True
+
+
+@kernel
+def _is_open(search: Record, slots: np.ndarray, slot: int, way: int) -> bool:
+    """Whether riders may alight at a slot or, going backwards, board. A recorded ride is believed anyway."""
+    if slot == NONE or not search.is_inferring:
+        return True
+    return slots[slot].can_alight if way == FORWARDS else slots[slot].can_board
 
 
 @kernel

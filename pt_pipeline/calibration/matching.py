@@ -8,7 +8,7 @@ from pt_pipeline.calibration.arrays import KERB_M, NONE, Record, metres, seconds
 from pt_pipeline.calibration.clocks import CORRECTED, DOUBTFUL, RIGHT
 from pt_pipeline.calibration.fleet import Fleet
 from pt_pipeline.calibration.grid import Grid, items_near
-from pt_pipeline.calibration.network import Network, has_order, is_on_route, serves
+from pt_pipeline.calibration.network import Network, has_order, is_in_doubt, is_on_route, serves
 from pt_pipeline.calibration.rides import FORWARDS, GPS, MISSING, RECORDED
 from pt_pipeline.calibration.trips import WAITING_M
 from pt_pipeline.kernels import kernel
@@ -77,12 +77,19 @@ def match_to_visits(
         named = _visit_to(fleet.visits, low, high, found, time, end, stops)
         if named != NONE:
             end.visit = _past_layover(fleet.visits, low, high, named, way, stops)
-            if end.source == GPS and visit.slot != NONE:  # the direction of travel settles the kerb
+            # The direction of travel settles the kerb, and the visit which stop of a name is meant.
+            is_kerb_known = end.source == GPS and visit.slot != NONE
+            if is_kerb_known or _has_its_name(stops, fleet.visits[named].stop, end):
                 end.stop, end.other_kerb = fleet.visits[end.visit].stop, NONE
         elif not metres(stops[visit.stop], stops[end.stop]) >= overrule_distance:
             end.visit = found  # the tap's stop is close by, or has no position
         elif end.source == RECORDED and _is_certain(clock, visit, time):
             end.visit, end.stop, end.source = found, visit.stop, GPS
+
+
+@kernel
+def _has_its_name(stops: np.ndarray, stop: int, end: Record) -> bool:
+    return end.source == RECORDED and is_in_doubt(stops, end) and stops[stop].name == stops[end.stop].name
 
 
 @kernel
@@ -148,7 +155,7 @@ def _visit_to(
         i = found
         while low <= i < high and (i == found or seconds_from(visits[i], time) <= LATE_S):
             cost = 0.0 if i == found else seconds_from(visits[i], time)
-            if not serves(stops, visits[i].stop, end.stop):
+            if not (serves(stops, visits[i].stop, end.stop) or _has_its_name(stops, visits[i].stop, end)):
                 is_across = metres(stops[visits[i].stop], stops[end.stop]) <= KERB_M
                 cost += LATE_S * (end.source == RECORDED) if is_across else np.inf
             if cost < best_cost:

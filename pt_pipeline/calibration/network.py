@@ -11,9 +11,11 @@ from pt_pipeline.calibration.arrays import CALL, NONE, Record, fetch, group_star
 from pt_pipeline.database import run_sql
 from pt_pipeline.kernels import kernel
 
-STOP = layout(x="f4", y="f4", parent="i4")
+STOP = layout(x="f4", y="f4", parent="i4", name="i4")
 
-SLOT = layout(x="f4", y="f4", along="f8", first="i4", last="i4", lap="i4", route="i4")
+SLOT = layout(
+    x="f4", y="f4", along="f8", first="i4", last="i4", lap="i4", route="i4", can_board="?", can_alight="?"
+)
 """A stop's place in a pattern. `first` and `last` are the slots of the pattern's termini."""
 
 ROUTE = layout(first="i4", last="i4", spelling="i4")
@@ -43,14 +45,17 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
             select
                 ifnull(stop.x, 'nan') as x,
                 ifnull(stop.y, 'nan') as y,
-                ifnull(parent.code, stop.code) as parent
+                ifnull(parent.code, stop.code) as parent,
+                stop.name_code as name
             from stop_codes as stop
             left join stop_codes as parent on parent.stop_id = stop.parent_station
             order by stop.code
         """),
         STOP,
     )
-    slots = fetch(db.sql("select x, y, first, last, lap, route from slots order by slot"), SLOT)
+    slots = fetch(
+        db.sql("select x, y, first, last, lap, route, can_board, can_alight from slots order by slot"), SLOT
+    )
     calls = fetch(db.sql("select stop, slot, ifnull(hop, 'nan') as hop from slots order by slot"), CALL)
     calls["arrival"] = calls["departure"] = calls["blind"] = np.nan
     slots["along"] = np.nancumsum(calls["hop"], dtype=float)
@@ -81,3 +86,9 @@ def is_on_route(stop: int, route: Record, stop_starts: np.ndarray, stop_slots: n
 def serves(stops: np.ndarray, called_at: int, stop: int) -> bool:
     """Whether a call at one stop counts as a call at another: itself, or its station."""
     return called_at == stop or stops[called_at].parent == stop
+
+
+@kernel
+def is_in_doubt(stops: np.ndarray, end: Record) -> bool:
+    """Whether a recorded stop may mean another of its name: across the street or, if unplaced, anywhere."""
+    return end.other_kerb != NONE or np.isnan(stops[end.stop].x)

@@ -38,7 +38,7 @@ END = layout(
     x="f4",  # the tap's own position
     y="f4",
     stop="i4",
-    other_kerb="i4",  # the stop that such a position may equally mean
+    other_kerb="i4",  # the stop that such a position, or a name, may equally mean
     clock="i4",  # its place in the fleet's clocks, which also says whose visits it may belong to
     visit="i4",
     source="i1",
@@ -58,12 +58,12 @@ def read_rides(rows: pa.Table, offset: Offset) -> Rides:
     columns = {name: rows[name].to_numpy() for name in rows.column_names}
     ends = []
     for side in ("board", "alight"):
-        fields = ("time", "x", "y", "stop", "clock")
+        fields = ("time", "x", "y", "stop", "other_kerb", "clock")
         end = records_of({name: columns.pop(f"{side}_{name}") for name in fields}, END)
         if offset != NO_OFFSET:
             end = offset.removed_from(end)
         end["source"] = np.where(end["stop"] == NONE, MISSING, RECORDED)
-        end["visit"] = end["other_kerb"] = NONE
+        end["visit"] = NONE
         ends.append(end)
     return Rides(records_of(columns, RIDE), *ends)
 

@@ -13,6 +13,7 @@ from pt_pipeline.chains.clock_changes import on_even_clock
 from pt_pipeline.chains.round_trips import turning_points
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.chains.transfers import JOINS, Gaps, Rides, measure_gaps, start_reasons
+from pt_pipeline.database import run_sql
 from pt_pipeline.rider_batches import Columns, map_riders
 from pt_pipeline.settings.chains import ChainSettings
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
@@ -27,14 +28,17 @@ def link_stages(
 ) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The chains of `calibrated_stages`, and a histogram of the gaps that were judged."""
     stops = Stops.number(db, CALIBRATED_STAGES, "board_stop", "alight_stop")
-    link = partial(_link, stops=stops, settings=settings, timezone=timezone)
+    designated = run_sql(db, RIDES.with_name("designated_transfers.sql")).fetchnumpy()["pair"]
+    link = partial(_link, stops=stops, designated=designated, settings=settings, timezone=timezone)
     chains, gaps = map_riders(db, CALIBRATED_STAGES, RIDES, link, [TRAVEL_CHAINS, TRANSFER_GAPS])
     return chains, gaps.aggregate("transfer, measure, minutes, sum(gaps) as gaps, sum(links) as links")
 
 
-def _link(rows: pa.Table, stops: Stops, settings: ChainSettings, timezone: str) -> tuple[Columns, Columns]:
+def _link(
+    rows: pa.Table, stops: Stops, designated: Ints, settings: ChainSettings, timezone: str
+) -> tuple[Columns, Columns]:
     rows, evenly_timed = on_even_clock(rows, stops, timezone)
-    rides = Rides(evenly_timed, stops)
+    rides = Rides(evenly_timed, stops, designated)
     gaps = measure_gaps(rides, settings)
     reason = start_reasons(rides, gaps, settings)
     if settings.rule == "wait":

@@ -8,6 +8,7 @@ select
     list_position(getvariable('modes'), mode)::tinyint - 1 as mode,
     is_gated(calibrated_stages.mode) as is_gated,
     route_id,
+    is_transfer is true as is_transfer,
     ifnull(origin.number, -1) as board_stop,
     ifnull(destination.number, -1) as alight_stop,
     distance_m

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Ints, changes, ints, previous, seconds
+from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Ints, changes, ints, pick, previous, seconds
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.settings.chains import ChainSettings
 from pt_pipeline.tables.chains import MEASURES, START_REASONS, TRANSFERS
@@ -18,7 +18,7 @@ JOINS = UNKNOWN
 class Rides:
     """The rows of rides.sql as arrays, with times in seconds."""
 
-    def __init__(self, rows: pa.Table, stops: Stops) -> None:
+    def __init__(self, rows: pa.Table, stops: Stops, designated: Ints) -> None:
         self.stops = stops
         self.board_stop, self.alight_stop = ints(rows["board_stop"]), ints(rows["alight_stop"])
         self.is_riders_first = changes(rows["rider_id"].to_numpy())
@@ -28,6 +28,12 @@ class Rides:
         self.start = seconds(rows["start_time"])
         self.board = np.where(rows["starts_at_alighting"].to_numpy(), np.nan, self.start)
         self.alight = seconds(rows["alight_time"])
+        left, entered = (
+            pick(stops.station, stop, UNKNOWN) for stop in (previous(self.alight_stop), self.board_stop)
+        )
+        # On a vehicle, the fare system's transfer is only a cheaper fare. Between gates it is a walk.
+        is_interchange = rows["is_transfer"].to_numpy() & self.is_gated & previous(self.is_gated)
+        self.is_designated = is_interchange | np.isin((left << 32) + entered, designated)
 
     @cached_property
     def is_travel(self) -> Flags:
@@ -85,6 +91,8 @@ def start_reasons(rides: Rides, gaps: Gaps, settings: ChainSettings) -> Ints:
     """For each ride, the first reason that parts it from the ride before, or `JOINS`."""
     thresholds = np.array([[threshold_minutes(t, m, settings) for m in MEASURES] for t in TRANSFERS], float)
     longest = thresholds[gaps.transfer, gaps.measure]
+    if settings.rule == "wait":  # the agency's own interchanges may be long walks
+        longest = np.where(rides.is_designated, np.fmax(longest, settings.max_wait_minutes), longest)
     reasons = {
         "first_ride": rides.is_riders_first,
         "not_travel": ~rides.is_travel | ~previous(rides.is_travel),
@@ -93,11 +101,11 @@ def start_reasons(rides: Rides, gaps: Gaps, settings: ChainSettings) -> Ints:
     }
     if settings.rule == "wait":
         walk_m = rides.stops.metres_between(previous(rides.alight_stop), rides.board_stop)
-        is_station_walk = (walk_m > 0) & (walk_m <= settings.max_station_walk_m)
+        is_station_walk = rides.is_designated | (walk_m > 0) & (walk_m <= settings.max_station_walk_m)
         reach_m = settings.walk_allowance_m + gaps.minutes * settings.walk_speed_kmh * 1000 / 60
         reasons["gate_to_gate"] |= rides.is_gated & previous(rides.is_gated) & ~is_station_walk
         reasons["same_route"] = (rides.route != UNKNOWN) & ~changes(rides.route) & ~changes(rides.mode)
-        reasons["long_walk"] = walk_m > np.minimum(reach_m, settings.max_walk_m)
+        reasons["long_walk"] = ~rides.is_designated & (walk_m > np.minimum(reach_m, settings.max_walk_m))
     reason = np.select(list(reasons.values()), [START_REASONS.index(name) for name in reasons], JOINS)
     return np.where(rides.is_simultaneous, JOINS, reason)
 

@@ -106,7 +106,9 @@ def load_settings(root: Path) -> Settings:
     """The settings of the project in `root`, or a `UsageError` that names each wrong key."""
     path = root / SETTINGS_FILE
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return Settings.model_validate(
+            tomllib.loads(path.read_text(encoding="utf-8-sig")), context={"root": root}
+        )
     except FileNotFoundError:
         raise UsageError(
             f"{root} has no {SETTINGS_FILE}. Choose a project with --project, or make one with "

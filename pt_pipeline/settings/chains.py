@@ -28,7 +28,7 @@ class ChainSettings(Section):
     max_walk_m: float = Field(1000, ge=0, le=10_000)
     """The longest walk between two rides, in a straight line."""
     max_station_walk_m: float = Field(500, ge=0, le=10_000)
-    """The longest walk from one station to another. 0 never joins two gated rides."""
+    """The longest walk from one station to another. 0 joins gated rides only at designated transfers."""
     walk_speed_kmh: float = Field(5, gt=0, le=30)
     """How fast a rider gets from one ride to the next, in a straight line."""
     walk_allowance_m: float = Field(400, ge=0, le=10_000)

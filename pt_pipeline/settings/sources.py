@@ -1,11 +1,13 @@
 """How landed files are read."""
 
 import codecs
+import csv
 import zoneinfo
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from pt_pipeline.settings.base import Section
 from pt_pipeline.tables.schema import CARD_TYPES, MODES
@@ -31,6 +33,23 @@ def _is_a_time_zone(name: str) -> str:
     return name
 
 
+def _read_lookup(path: Path, columns: list[str] | None) -> dict[str, str]:
+    try:
+        header, *rows = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
+        code_at, meaning_at = map(header.index, columns or header[:2])
+        pairs = sorted({(row[code_at].strip(), row[meaning_at].strip()) for row in rows if row})
+    except OSError as error:
+        raise ValueError(f"lookup {path} cannot be opened: {error.strerror}") from None
+    except (ValueError, IndexError, TypeError, csv.Error):
+        raise ValueError(f"lookup {path} needs a header and both columns, as UTF-8 with commas") from None
+    pairs = [pair for pair in pairs if all(pair)]
+    if twice := len(pairs) - len(dict(pairs)):
+        raise ValueError(f"lookup {path} gives {twice} of its codes a second meaning; leave each only one")
+    if not pairs:
+        raise ValueError(f"lookup {path} has no rows")
+    return dict(pairs)
+
+
 TimeZone = Annotated[str, AfterValidator(_is_a_time_zone)]
 Code = Annotated[str, BeforeValidator(lambda code: str(code).lower() if isinstance(code, bool) else code)]
 
@@ -44,12 +63,19 @@ class ColumnMapping(Section):
     """Instead of a column, a DuckDB expression over the file's columns, which are all text."""
     values: dict[str, Code] = Field(default_factory=dict)
     """What each of the file's codes means. `skip` sets a code's rows aside."""
+    lookup: str | None = None
+    """More `values`, from a CSV file with a header: its path within the project's folder."""
+    lookup_columns: tuple[str, str] | None = None
+    """That file's columns for the code and for its meaning. By default, its first two."""
     default: Code | None = None
     """The meaning of any other code and of an empty cell, and the value if there is no such column."""
 
     @model_validator(mode="before")
     @classmethod
-    def _may_be_a_name(cls, given: object) -> object:
+    def _spelled_out(cls, given: object, info: ValidationInfo) -> object:
+        if isinstance(given, dict) and isinstance(given.get("lookup"), str) and info.context:
+            looked_up = _read_lookup(info.context["root"] / given["lookup"], given.get("lookup_columns"))
+            return given | {"values": looked_up | dict(given.get("values", {}))}
         return {"column": given} if isinstance(given, str) else given
 
     @model_validator(mode="after")
@@ -99,6 +125,8 @@ class Source(Section):
         for field, mapping in columns.items():
             if field not in cls.fields:
                 raise ValueError(f"{field} is not a field; the fields are {', '.join(cls.fields)}")
+            if field == "card_id" and mapping.lookup:
+                raise ValueError("card_id cannot have a lookup, because the archive keeps a file's settings")
             for meaning in [*mapping.values.values(), mapping.default]:
                 if field in CODES and meaning not in (*CODES[field], SKIP, None):
                     raise ValueError(
@@ -147,7 +175,7 @@ class StopsSource(Source):
     """The layout of a stop list."""
 
     heading = "[stops]"
-    fields = ("stop_id", "name", "lat", "lon", "parent_station", "zone")
+    fields = ("stop_id", "name", "lat", "lon", "parent_station", "zone", "stop_code")
 
 
 class RouteStopsSource(Source):

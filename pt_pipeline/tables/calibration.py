@@ -247,7 +247,7 @@ def _id_rules(kind: str, other: str, cost: str) -> list[Rule]:
             "not is_matched",
             severity="warning",
             among=f"kind = '{kind}'",
-            example="id",
+            example="ifnull(hint, id)",
         ),
         Rule(
             f"{kind}_ids_agree",
@@ -257,7 +257,7 @@ def _id_rules(kind: str, other: str, cost: str) -> list[Rule]:
             "not is_matched",
             among=f"kind = '{kind}' and must_match",
             tolerance=0.95,
-            example="id",
+            example="ifnull(hint, id)",
         ),
     ]
 
@@ -283,6 +283,7 @@ ID_MATCHES = Table(
             "False if the other source may cover something else, or the day has too few rows to tell.",
             required=True,
         ),
+        Column("hint", "VARCHAR", "Where most ids of its kind are unmatched, a column that would match."),
     ],
     rules=[
         *_id_rules("stop", "the stop list", "Such a stop has no position: add it to the stop list."),

@@ -252,19 +252,13 @@ STOPS = Table(
         *position("", "the stop"),
         Column("parent_station", "VARCHAR", "The station that a platform belongs to."),
         Column("zone", "VARCHAR", "The zone that the stop list gives it."),
-        Column("is_ambiguous", "BOOLEAN", "Feeds that are in force together put it over 1 km apart."),
+        Column(
+            "is_ambiguous", "BOOLEAN", "Two feeds give its id to different places, so it has its feed's name."
+        ),
         *VALIDITY,
-    ],
-    rules=[
-        Rule(
-            "ids_name_one_stop",
-            "{stop has no position, because its id names|stops have no position, because their ids name} "
-            "different places in two feeds",
-            "Land a stop list that gives the position.",
-            "is_ambiguous",
-            severity="warning",
-            example="stop_id",
-        )
+        Column("stop_code", "VARCHAR", "The code that riders see."),
+        Column("other_ids", "VARCHAR[]", "The ids of its entrances, and its feed's id if that is ambiguous."),
+        Column("transfers_to", "VARCHAR[]", "The stops to which its feed designates a transfer."),
     ],
     figures={
         "stops": "count(distinct stop_id)",
@@ -290,6 +284,8 @@ ROUTE_STOPS = Table(
         Column("stop_id", "VARCHAR", "The stop.", required=True),
         Column("is_ambiguous", "BOOLEAN", "Feeds that are in force together both have this route id."),
         *VALIDITY,
+        Column("can_board", "BOOLEAN", "False if none of the pattern's trips picks riders up here."),
+        Column("can_alight", "BOOLEAN", "False if none of them sets riders down here."),
     ],
     rules=[
         Rule(
@@ -310,6 +306,26 @@ ROUTE_STOPS = Table(
         ),
     ],
     figures={"routes": "count(distinct route_id)", "patterns": "count(distinct (route_id, pattern))"},
+)
+
+ROUTE_PATTERNS = Table(
+    "route_patterns",
+    about="When each pattern runs, and its trips.",
+    group="raw",
+    period="whole",
+    row="one of a route's patterns, in one edition of the network",
+    key=("valid_from", "route_id", "pattern"),
+    span=("valid_from", "valid_to"),
+    columns=[
+        Column("route_id", "VARCHAR", "The route.", required=True),
+        Column("pattern", "INTEGER", "The pattern, as in `route_stops`.", required=True),
+        Column("mode", "VARCHAR", "The kind of vehicle, if a feed says.", values=MODES),
+        Column("calendar_start", "DATE", "The first day of its feed's calendars."),
+        Column("calendar", "VARCHAR", "A digit for each day from then: 1 if it runs. Empty if not known."),
+        Column("trip_ids", "VARCHAR[]", "The feed's trips that follow it."),
+        *VALIDITY,
+    ],
+    figures={"trips": "coalesce(sum(len(trip_ids)), 0)"},
 )
 
 SURVEY = Table(

@@ -9,7 +9,7 @@ import numpy as np
 from pt_pipeline.calibration.day import calibrate_day
 from pt_pipeline.orchestration.assets.calibration import calibrate
 from pt_pipeline.settings.calibration import CalibrationSettings
-from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS, ROUTE_STOPS, STOPS
+from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS, ROUTE_PATTERNS, ROUTE_STOPS, STOPS
 from pt_pipeline_tests.support import DAY, broken_rules, keep, load
 
 HOUR = 3600
@@ -139,6 +139,7 @@ class Town:
         ]
         load(self.db, STOPS, stops)
         load(self.db, ROUTE_STOPS, route_stops)
+        load(self.db, ROUTE_PATTERNS)
         load(self.db, RAW_AFC, self.rides)
         load(self.db, RAW_GPS, [fix for bus in self.buses for fix in bus.fixes()] if fixes is None else fixes)
         tables = calibrate_day(self.db, DAY, CalibrationSettings(**settings))

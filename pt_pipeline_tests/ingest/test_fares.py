@@ -12,7 +12,7 @@ from pt_pipeline.database import connect
 from pt_pipeline.ingest.formats import delimited
 from pt_pipeline.orchestration.assets import raw
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
-from pt_pipeline.tables.raw import RAW_GPS, ROUTE_STOPS, STOPS
+from pt_pipeline.tables.raw import RAW_GPS, ROUTE_PATTERNS, ROUTE_STOPS, STOPS
 from pt_pipeline_tests.ingest.agency import RIDES, TAPS, Agency, ride, tap
 from pt_pipeline_tests.support import DAY, keep, load
 
@@ -197,7 +197,9 @@ def test_however_rows_are_cut_repeated_or_shuffled_the_rides_and_chains_are_the_
     random.shuffle(lines)
     first, second = sorted(random.randint(0, len(lines)) for _ in range(2))
     with tempfile.TemporaryDirectory() as root:
-        agency = Agency(root)
+        agency = Agency(
+            root, "[ingest]\ncompanion_s = 0\nmax_clashes = 999"
+        )  # the oracle knows one person a card
         for name, part in enumerate([lines[:first], lines[first:second], lines[second:]]):
             agency.land(f"afc/{name}.csv", TAPS + "".join(part))
         agency.build(raw.raw_afc, raw.row_ledger)
@@ -219,7 +221,7 @@ def test_however_rows_are_cut_repeated_or_shuffled_the_rides_and_chains_are_the_
 
 def chains_of(agency):
     with connect() as db:
-        for table in (RAW_GPS, STOPS, ROUTE_STOPS):
+        for table in (RAW_GPS, STOPS, ROUTE_STOPS, ROUTE_PATTERNS):
             load(db, table)
         db.register("raw_afc", agency.db.table("raw_afc").to_arrow_table())
         keep(db, CALIBRATED_STAGES, calibrate_day(db, DAY, agency.settings.calibration).calibrated_stages)

@@ -61,21 +61,21 @@ def test_a_folder_keeps_platforms_and_stations_and_accounts_for_other_rows(agenc
 
 
 def test_a_later_feed_starts_an_edition_and_other_operators_carry_on(agency):
-    agency.land("network/june.zip", zipped(feed({("7", "0", "a"): "ABD"}, start="20190601", lat=9)))
+    agency.land("network/june.zip", zipped(feed({("7", "0", "a"): "ABD"}, start="20190601", lat=1.001)))
     agency.land("network/may.zip", zipped(feed({("7", "0", "a"): "ABC"})))
     agency.land("network/trains.zip", zipped(feed({("L", "0", "a"): "XY"}, start="20190301")))
     assert editions(agency) == [(None, date(2019, 5, 31), "ABCXY"), (date(2019, 6, 1), None, "ABDXY")]
     assert agency.rows("select lat from stops where stop_id = 'A' order by valid_from nulls first") == [
         (1,),
-        (9,),
+        (1.001,),
     ]
 
 
-def test_an_id_that_two_operators_use_for_different_stops_gets_neither_position(agency):
+def test_an_id_that_two_operators_use_for_different_stops_is_kept_for_each(agency):
     agency.land("network/bus.zip", zipped(feed({("7", "0", "a"): "AB"})))
     agency.land("network/ferry.zip", zipped(feed({("F", "0", "a"): "BC"}, agency="Ferries", lat=9)))
     stops = agency.build(raw.stops).rows("select stop_id, lat, is_ambiguous from stops order by stop_id")
-    assert stops == [("A", 1, False), ("B", None, True), ("C", 9, False)]
+    assert stops == [("A", 1, False), ("C", 9, False), ("bus:B", 1, True), ("ferry:B", 9, True)]
 
 
 @pytest.mark.parametrize("start", ["20190101", "20190301"])
@@ -152,3 +152,16 @@ def test_a_route_list_is_ordered_by_number_and_overrules_a_feed(agency):
         "network/route_stops.csv", "route_id,direction,sequence,stop_id\n7,up,10,A\n7,up,9,C\n7,down,1,A\n"
     )
     assert patterns(agency) == [("7", "down", 1, "A"), ("7", "up", 2, "CA")]
+
+
+def test_a_feed_with_one_more_agency_replaces_the_last_but_another_operators_routes_do_not(agency):
+    agency.land("network/may.zip", zipped(feed({("7", "0", "a"): "ABC"})))
+    agency.land(
+        "network/june.zip", zipped(feed({("7", "0", "a"): "AC"}, "20190601", "City Bus\nVillage Bus"))
+    )
+    agency.land("network/coach.zip", zipped(feed({("X", "0", "a"): "CA"}, "20190301", "Coaches")))
+    agency.build(raw.route_stops)
+    june = (
+        "select string_agg(stop_id, '' order by route_id, sequence) from route_stops where valid_to is null"
+    )
+    assert agency.rows(june) == [("ACCA",)]

@@ -21,6 +21,7 @@ select
     stop_id,
     (row_number() over (order by stop_id) - 1)::integer as code,
     parent_station,
+    dense_rank() over (order by name_key(ifnull(name, stop_id)))::integer as name_code,
     lat,
     lon,
     metres_east(lat, lon) as x,
@@ -42,8 +43,9 @@ create or replace temp table slots as
 with located as (
     select
         route_id, route_name, direction, pattern, sequence, code as stop, x, y,
+        can_board is not false as can_board, can_alight is not false as can_alight,
         arg_min(code, sequence) over patterns = arg_max(code, sequence) over patterns as is_loop
-    from route_stops
+    from running_route_stops
     inner join stop_codes using (stop_id)
     where x is not null
     window patterns as (partition by route_id, pattern)

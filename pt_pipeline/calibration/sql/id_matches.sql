@@ -1,6 +1,7 @@
 -- Each id that one source names, and whether the source that should also have it does.
 -- An id must match only if that source shows no sign of covering something else, such as another mode.
 
+create or replace temp table named_ids as
 with network_routes as (
     select route_id from route_stops
     union
@@ -64,6 +65,7 @@ ids as (
 -- A handful of rows proves nothing.
 select
     source, kind, id, rows, is_matched,
-    must_match and sum(rows) over alike >= getvariable('enough_rows') as must_match
+    must_match and sum(rows) over alike >= getvariable('enough_rows') as must_match,
+    null::varchar as hint
 from ids
 window alike as (partition by source, kind, ids.must_match)

@@ -14,10 +14,12 @@ with coded as (
         is_transfer,
         ifnull(seconds(board_time), 'nan') as board_time,
         ifnull(origin.code, -1) as board_stop,
+        ifnull(origin_kerb.code, -1) as board_other_kerb,
         ifnull(metres_east(board_lat, board_lon), 'nan') as board_x,
         ifnull(metres_north(board_lat), 'nan') as board_y,
         ifnull(seconds(alight_time), 'nan') as alight_time,
         ifnull(destination.code, -1) as alight_stop,
+        ifnull(destination_kerb.code, -1) as alight_other_kerb,
         ifnull(metres_east(alight_lat, alight_lon), 'nan') as alight_x,
         ifnull(metres_north(alight_lat), 'nan') as alight_y
     from fares
@@ -25,8 +27,9 @@ with coded as (
     left join route_codes as routes on routes.source = 'afc' and routes.route_id = fares.route_id
     left join stop_codes as origin on origin.stop_id = board_stop
     left join stop_codes as destination on destination.stop_id = alight_stop
-   
-        and rider_id between getvariable('first_rider')::ubigint and getvariable('last_rider')::ubigint
+    left join stop_codes as origin_kerb on origin_kerb.stop_id = board_kerb
+    left join stop_codes as destination_kerb on destination_kerb.stop_id = alight_kerb
+    where rider_id between getvariable('first_rider')::ubigint and getvariable('last_rider')::ubigint
 ),
 
 -- A tap is read by its vehicle's first clock, unless a reset or a shared number gave it another.

@@ -17,7 +17,8 @@ from pt_pipeline.ingest.parse.records import Records
 from pt_pipeline.settings.sources import Source
 
 SQL = Path(__file__).parent
-IDS = ("stop_id", "parent_station", "route_id", "trip_id")
+IDS = ("stop_id", "parent_station", "route_id", "trip_id", "service_id", "from_stop_id", "to_stop_id")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 def _member(name: str, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> Layout:
@@ -28,13 +29,18 @@ def _member(name: str, required: tuple[str, ...], optional: tuple[str, ...] = ()
 
 STOPS = Layout(
     "stops",
-    ("stop_id", "name", "lat", "lon", "parent_station", "location_type"),
+    ("stop_id", "name", "lat", "lon", "parent_station", "stop_code", "location_type"),
     needs=STOP_LIST.needs,
-    faults={**STOP_LIST.faults, "not_a_stop": "location_type not in ('0', '1')"},  # entrances and pathways
-    record={**STOP_LIST.record, "zone": "null::varchar"},  # a feed's zone_id is about fares
+    faults=STOP_LIST.faults,
+    # A feed's zone_id is about fares.
+    record={**STOP_LIST.record, "zone": "null::varchar", "location_type": "location_type"},
     verbatim=IDS,
 )
-_CALLS = _member("stop_times", ("trip_id", "sequence"), ("stop_id", "location_id", "location_group_id"))
+_CALLS = _member(
+    "stop_times",
+    ("trip_id", "sequence"),
+    ("stop_id", "location_id", "location_group_id", "pickup_type", "drop_off_type"),
+)
 STOP_TIMES = replace(
     _CALLS,
     needs=(*_CALLS.needs, ("stop_id", "location_id", "location_group_id")),
@@ -47,15 +53,16 @@ STOP_TIMES = replace(
 )
 NETWORK = [
     STOPS,
-    _member("routes", ("route_id",), ("route_short_name", "route_long_name")),
-    _member("trips", ("trip_id", "route_id"), ("direction",)),
+    _member("routes", ("route_id",), ("route_short_name", "route_long_name", "route_type")),
+    _member("trips", ("trip_id", "route_id"), ("direction", "service_id")),
     STOP_TIMES,
 ]
 ABOUT_THE_FEED = [
     _member("agency", (), ("agency_name",)),
     _member("feed_info", (), ("feed_start_date", "feed_end_date")),
-    _member("calendar", (), ("start_date", "end_date")),
-    _member("calendar_dates", (), ("date", "exception_type")),
+    _member("calendar", (), ("service_id", "start_date", "end_date", *WEEKDAYS)),
+    _member("calendar_dates", (), ("service_id", "date", "exception_type")),
+    _member("transfers", (), ("from_stop_id", "to_stop_id", "transfer_type")),
 ]
 
 
@@ -70,8 +77,11 @@ def load_feed(db: DuckDBPyConnection, feed: dict[str, File], block: Source) -> C
             raise DataError(f"in {layout.name}.txt, {error}") from None
     db.execute("""
         update gtfs_stop_times set outcome = 'missing_trip'
-        where outcome is null and trip_id not in (select trip_id from gtfs_trips where outcome is null)
+        where outcome is null and trip_id not in (select trip_id from gtfs_trips where outcome is null);
+        update gtfs_stops set outcome = 'not_a_stop'
+        where outcome is null and location_type not in ('0', '1');
     """)
+    run_sql(db, SQL / "feed_calendars.sql")
     run_sql(db, SQL / "feed_rows.sql", no_value=list(NO_VALUE))
 
     outcomes = Counter[str | None]()

@@ -21,7 +21,11 @@ FieldType = Literal["id", "text", "time", "date", "lat", "lon", "amount", "code"
 TIDES_TRIP_FIELDS = ("trip_id_performed", "trip_id_scheduled", "pattern_id")
 """Any of these shows that a tap was made on board."""
 
-ADDED_COLUMNS = ("trip_id", "passengers", "amount", "is_transfer", "is_void")
+PATTERN_DETAILS = ("route_mode", "no_pickup", "no_drop_off", "calendar_start", "calendar", "trip_ids")
+ADDED_COLUMNS = (
+    *("trip_id", "passengers", "amount", "is_transfer", "is_void"),
+    *("stop_code", "entrance_ids", "transfers_to", *PATTERN_DETAILS),
+)
 """Columns that the archive's older copies lack. An empty one means what those copies meant."""
 MAX_PASSENGERS = 5000
 
@@ -47,7 +51,9 @@ _COLUMN_TYPES = {
     "rider_id": "ubigint",
     "rider_id_by_length": "ubigint[]",
     "answers": "map(varchar, varchar)",
-    "stop_ids": "varchar[]",
+    **dict.fromkeys(["stop_ids", "entrance_ids", "transfers_to", "trip_ids"], "varchar[]"),
+    **dict.fromkeys(["no_pickup", "no_drop_off"], "bigint[]"),
+    "calendar_start": "date",
     "passengers": "integer",
     "amount": "double",
     **dict.fromkeys(["is_tap", "is_in_repeated_hour", "is_commuter", "is_transfer", "is_void"], "boolean"),

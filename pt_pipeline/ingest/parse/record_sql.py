@@ -129,8 +129,9 @@ def _formatted(mapping: Mapping, cell: str) -> str:
 
 def _decoded(code: str, meanings: dict[str, str]) -> str:
     def lookup(key: str, table: dict[str, str]) -> str:
-        cases = " ".join(f"when {literal(code)} then {literal(meaning)}" for code, meaning in table.items())
-        return f"case {key} {cases} end"
+        # An enum is found by its hash, so a fleet's thousands of codes cost no more than two.
+        codes, meanings = (", ".join(map(literal, texts)) for texts in (table, table.values()))
+        return f"[{meanings}][enum_code(try_cast({key} as enum({codes})))::bigint + 1]"
 
     folded = {code.strip().lower(): meaning for code, meaning in meanings.items()}
     return f"coalesce({lookup(code, meanings)}, {lookup(f'lower({code})', folded)})"

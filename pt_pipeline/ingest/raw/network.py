@@ -6,22 +6,15 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.database import run_sql, scalar
+from pt_pipeline.database import run_sql
 from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.ingest.archive.delivery import Delivery
-from pt_pipeline.ingest.parse.layouts import ROUTE_LIST, STOP_LIST
+from pt_pipeline.ingest.parse.layouts import PATTERN_DETAILS, ROUTE_LIST, STOP_LIST
 from pt_pipeline.ingest.raw.rows import bind, placed, with_resent
 
 SQL = Path(__file__).parent
-_PATTERN = ["route_id", "route_name", "direction", "stop_ids"]
-# The share of the smaller of two feeds' stop ids that the other has too.
-_SHARED = """
-    select count_if(in_one and in_other) / greatest(least(count_if(in_one), count_if(in_other)), 1)
-    from (
-        select bool_or(delivery = $1) as in_one, bool_or(delivery = $2) as in_other
-        from feed_stops group by stop_id
-    )
-"""
+_PATTERN = ["route_id", "route_name", "direction", "stop_ids", *PATTERN_DETAILS]
+_STOP = [*STOP_LIST.columns, "entrance_ids", "transfers_to"]
 
 
 def merge_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
@@ -29,9 +22,12 @@ def merge_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelat
     return run_sql(db, SQL / "stops.sql")
 
 
-def merge_route_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+def merge_route_stops(
+    db: DuckDBPyConnection, deliveries: Deliveries
+) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
+    """The patterns' stops in order, and the patterns themselves."""
     judge_network(db, deliveries)
-    return run_sql(db, SQL / "route_stops.sql")
+    return run_sql(db, SQL / "route_stops.sql"), db.table("numbered_patterns")
 
 
 def judge_network(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
@@ -40,7 +36,7 @@ def judge_network(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
         [delivery for delivery in deliveries.in_force("network") if delivery.contents.layout == layout]
         for layout in ("gtfs", "stops", "route_stops")
     )
-    bind(db, "feed_stops", deliveries, feeds, STOP_LIST.columns, where="stop_id is not null")
+    bind(db, "feed_stops", deliveries, feeds, _STOP, where="stop_id is not null")
     bind(db, "feed_patterns", deliveries, feeds, _PATTERN, where="stop_ids is not null")
     bind(db, "stop_lists", deliveries, stop_lists, STOP_LIST.columns)
     bind(db, "route_lists", deliveries, route_lists, ROUTE_LIST.columns)
@@ -61,10 +57,11 @@ def judge_network(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
 
     db.execute("""
         create or replace temp table editions
-            (valid_from date, valid_to date, delivery int, rank int, is_corrected boolean)
+            (valid_from date, valid_to date, delivery int, rank int, is_corrected boolean, label varchar)
     """)
     first_sent = {feed.digest: feed for feed in reversed(feeds)}
     lines = _lines(db, [feed for feed in feeds if feed.overwrites or feed is first_sent[feed.digest]])
+    labels = _labels(lines)
     editions = _editions([[feed for feed in line if not _is_corrected(feed, line)] for line in lines])
     for (first, in_force), following in zip(editions.items(), [*list(editions)[1:], None], strict=True):
         last = following - timedelta(days=1) if following else None
@@ -77,10 +74,11 @@ def judge_network(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
         # Where two have the same stop, the later in this list is believed.
         numbers = [delivery.number for delivery in corrected + in_force + stop_lists + route_lists]
         db.execute(
-            "insert into editions select $1, $2, delivery, rank, rank <= $4 "
+            "insert into editions select $1, $2, delivery, rank, rank <= $4, ($5::varchar[])[rank] "
             "from (select unnest($3::int[]) as delivery, generate_subscripts($3::int[], 1) as rank)",
-            [first, last, numbers, len(corrected)],
+            [first, last, numbers, len(corrected), [labels.get(number) for number in numbers]],
         )
+    run_sql(db, SQL / "clashing_stops.sql")
 
 
 def _lines(db: DuckDBPyConnection, feeds: list[Delivery]) -> list[list[Delivery]]:
@@ -130,8 +128,25 @@ def _end(feed: Delivery) -> date:
 
 
 def _succeeds(db: DuckDBPyConnection, feed: Delivery, earlier: Delivery) -> bool:
-    """Whether two feeds are editions of one network. An operator may publish its buses and trains apart."""
-    return (
-        feed.contents.operator == earlier.contents.operator
-        and (scalar(db, _SHARED, feed.number, earlier.number) or 0) >= 0.5
-    )
+    """Whether two feeds are editions of one network.
+
+    An operator may publish its buses and trains apart, and two operators may serve the same stops.
+    """
+    shares = run_sql(db, SQL / "feed_likeness.sql", one=feed.number, other=earlier.number)
+    [(ids, places, calls)] = shares.fetchall()
+    agencies = [set((one.contents.operator or "").split(", ")) for one in (feed, earlier)]
+    is_same_agency = bool(agencies[0] & agencies[1])
+    if feed.name == earlier.name and is_same_agency and ids >= 0.5:  # it may correct the positions
+        return True
+    return places >= 0.5 and (calls >= 0.5 or (is_same_agency and _start(feed) != _start(earlier)))
+
+
+def _labels(lines: list[list[Delivery]]) -> dict[int, str]:
+    """What each feed's network is called, by delivery: the name of the first of its feeds to arrive."""
+    labels: dict[int, str] = {}
+    for line in lines:
+        first = min(line, key=lambda feed: feed.number)
+        name = first.name.removesuffix(".zip")
+        label = f"{name}-{first.number}" if name in labels.values() else name
+        labels |= {feed.number: label for feed in line}
+    return labels

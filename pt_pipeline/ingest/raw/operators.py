@@ -13,8 +13,17 @@ from pt_pipeline.settings import Settings
 _COLUMNS = {
     "card": ("rider_id", "rider_id_by_length"),
     "vehicle": ("vehicle_id",),
-    "stop": ("stop_id", "board_stop", "alight_stop", "parent_station", "stop_ids"),
-    "route": ("route_id", "route_name", "trip_id"),
+    "stop": (
+        "stop_id",
+        "board_stop",
+        "alight_stop",
+        "parent_station",
+        "stop_ids",
+        "stop_code",
+        "entrance_ids",
+        "transfers_to",
+    ),
+    "route": ("route_id", "route_name", "trip_id", "trip_ids"),
 }
 
 

@@ -1,9 +1,11 @@
 """From fixes and fare records to rides with known stops and times."""
 
 from datetime import date
+from functools import partial
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.orchestration.plan.step import step
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.tables.calibration import (
@@ -15,7 +17,7 @@ from pt_pipeline.tables.calibration import (
     SHARED_NUMBERS,
     STOP_VISITS,
 )
-from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS, ROUTE_STOPS, STOPS
+from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS, ROUTE_PATTERNS, ROUTE_STOPS, STOPS
 
 
 @step(
@@ -26,11 +28,12 @@ from pt_pipeline.tables.raw import RAW_AFC, RAW_GPS, ROUTE_STOPS, STOPS
     ID_MATCHES,
     POSITION_OFFSETS,
     SHARED_NUMBERS,
-    reads=[RAW_AFC, RAW_GPS, STOPS, ROUTE_STOPS],
+    reads=[RAW_AFC, RAW_GPS, STOPS, ROUTE_STOPS, ROUTE_PATTERNS],
     lineage=[STOP_VISITS, READER_CLOCKS, CALIBRATED_STAGES, CALIBRATION_AUDIT],
 )
 def calibrate(
     db: DuckDBPyConnection,
+    deliveries: Deliveries,
     day: date,
     calibration: CalibrationSettings,
     ingest_companion_s: int,
@@ -38,5 +41,7 @@ def calibrate(
 ) -> tuple[DuckDBPyRelation, ...]:
     """Vehicles' stop visits and reader clocks, the rides corrected and restored by them, and a self-audit."""
     from pt_pipeline.calibration.day import calibrate_day
+    from pt_pipeline.ingest.fitting_columns import find_column
 
-    return calibrate_day(db, day, calibration, ingest_companion_s, ingest_max_clashes)
+    finder = partial(find_column, deliveries, day)
+    return calibrate_day(db, day, calibration, ingest_companion_s, ingest_max_clashes, finder)

@@ -15,6 +15,7 @@ from pt_pipeline.tables.raw import (
     RAW_AFC,
     RAW_GPS,
     REJECTED_ROWS,
+    ROUTE_PATTERNS,
     ROUTE_STOPS,
     ROW_LEDGER,
     STOPS,
@@ -70,8 +71,8 @@ def stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
     return merge_stops(db, deliveries)
 
 
-@step(ROUTE_STOPS, reads=[STOPS], landed=["network"])
-def route_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+@step(ROUTE_STOPS, ROUTE_PATTERNS, reads=[STOPS], landed=["network"])
+def route_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The orders in which routes call at stops, in each edition of the network."""
     from pt_pipeline.ingest.raw.network import merge_route_stops
 

@@ -19,7 +19,6 @@ CASES = {
         **MADRID,
     },
     "raw_gps.fixes_near_the_stops": {RAW_GPS: [{"vehicle_id": "1", "lat": 48.9, "lon": 2.3}], **MADRID},
-    "stops.ids_name_one_stop": {STOPS: [{"stop_id": "A", "is_ambiguous": True}]},
     "route_stops.stops_are_listed": {ROUTE_STOPS: [{"stop_id": "B"}], **MADRID},
     "row_ledger.few_rows_unreadable": {
         ROW_LEDGER: [
