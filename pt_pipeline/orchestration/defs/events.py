@@ -1,5 +1,6 @@
 """What the Dagster UI shows of a table: its schema, its figures and pictures, and its checks."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -36,13 +37,9 @@ def column_schema(table: Table) -> dg.TableSchema:
     )
 
 
-def checks_of(site: Site, table: Table) -> list[CheckName]:
-    has = {
-        "blocking",
-        *(rule.severity for rule in table.rules),
-        table.name in site.project.suites and "expectations",
-    }
-    return [name for name in CHECKS if name in has]
+def as_text(message: str) -> str:
+    """The UI shows descriptions as Markdown, in which a file's name could be a link or a picture."""
+    return re.sub(r"(?<=\])[(:]|[<*~\\]", r"\\\g<0>", " ".join(message.split()))
 
 
 def data_version(table: Table, stamp: Stamp) -> str:
@@ -65,9 +62,9 @@ def metadata(site: Site, table: Table, task: Task, stamp: Stamp) -> dict[str, An
 def check_results(
     site: Site, table: Table, findings: list[Finding], is_published: bool = True
 ) -> Iterator[dg.AssetCheckResult]:
-    for name in checks_of(site, table):
+    for name in site.checks_of(table):
         failed = [finding for finding in findings if finding.check == name]
-        problems = " ".join(finding.message for finding in failed) or "No problem was found."
+        problems = as_text(" ".join(finding.message for finding in failed)) or "No problem was found."
         yield dg.AssetCheckResult(
             asset_key=site.key(table),
             check_name=name,
@@ -76,5 +73,5 @@ def check_results(
             description=problems
             if is_published
             else f"Not published, so the last good data stands. {problems}",
-            metadata={finding.rule: finding.message for finding in failed},
+            metadata={finding.rule: finding.violations for finding in failed},
         )
