@@ -13,6 +13,8 @@ from pt_pipeline.kernels import inlined, kernel
 from pt_pipeline.tables.schema import Table
 
 EARTH_RADIUS_M = 6_371_000
+POSITION = "^@(.+),(.+)$"
+"""The id that calibration gives the place of a tap, where there is no stop list."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,9 @@ class Stops:
         db.execute(f"""
             create or replace temp table stop_numbers as
             select
-                stop_id, lat, lon,
+                stop_id,
+                ifnull(lat, try_cast(regexp_extract(stop_id, '{POSITION}', 1) as double)) as lat,
+                ifnull(lon, try_cast(regexp_extract(stop_id, '{POSITION}', 2) as double)) as lon,
                 row_number() over (order by stop_id)::integer - 1 as number,
                 dense_rank() over (order by coalesce(parent_station, stop_id)) as station
             from ({named}) left join stops using (stop_id)

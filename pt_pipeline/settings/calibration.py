@@ -20,7 +20,7 @@ class CalibrationSettings(Section):
     """GPS overrules a recorded stop only if the vehicle stood at another at least this far from it."""
     tap_radius_m: float = Field(default=200, ge=10, le=1000)
     """A tap that has coordinates but no stop takes the nearest stop within this distance."""
-    max_walk_m: float = Field(default=600, ge=0, le=3000)
+    max_walk_m: float = Field(default=750, ge=0, le=3000)
     """The longest walk between an inferred stop and the rider's next or previous stop; 0 infers none."""
     max_ride_minutes: float = Field(default=150, ge=10, le=720)
     """The longest time on board for which a stop or time is restored."""

@@ -48,7 +48,7 @@ def test_boarding_a_loop_twice_at_one_stop_is_no_ride_right_round(db):
     assert boardings(Town(db, SQUARE, {"7": ["ABCDA"]}), "B", "B").stops_of("alight") == "??"
 
 
-@pytest.mark.parametrize(("walk_m", "stop"), [(500, "F"), (900, "?")])
+@pytest.mark.parametrize(("walk_m", "stop"), [(500, "F"), (700, "F"), (900, "?")])
 def test_the_next_boarding_must_be_within_walking_distance(db, walk_m, stop):
     town = Town(db, HIGH_STREET | {"X": complex(2350, walk_m)})
     assert boardings(town, "B", "X").stops_of("alight")[0] == stop

@@ -19,7 +19,7 @@ from pt_pipeline.settings import Settings
 from pt_pipeline.store.files import conform
 from pt_pipeline.store.partitions import Store
 from pt_pipeline.tables.problems import FAILED_DAYS
-from pt_pipeline.tables.raw import AFC_OUTCOMES, GPS_OUTCOMES, RAW_AFC, RAW_GPS
+from pt_pipeline.tables.raw import AFC_OUTCOMES, GPS_OUTCOMES, RAW_AFC, RAW_GPS, STOPS
 
 RIDES = "card_id,mode,route_id,vehicle_id,board_time,board_stop,alight_time,alight_stop\n"
 TAPS = "card_id,mode,vehicle_id,time,event,stop_id\n"
@@ -92,6 +92,7 @@ class Agency:
         deliveries = self.receive()
         for table in (RAW_AFC, RAW_GPS, AFC_OUTCOMES, GPS_OUTCOMES, FAILED_DAYS):
             self.db.execute(f"create or replace table {table.name} ({table.definition})")
+        self.db.execute(f"create table if not exists stops ({STOPS.definition})")
         for step in steps or (raw.raw_afc, raw.raw_gps, raw.row_ledger):
             if step.period == "whole":
                 self.run(step, deliveries)

@@ -181,3 +181,10 @@ def test_a_field_is_mapped_through_a_lookup_file_and_read_again_when_that_change
     (agency.root / "fleet.csv").write_text("Bus,Device\n1,D1\n2,D1\n")
     with pytest.raises(UsageError, match="a second meaning"):
         load_settings(agency.root)
+
+
+def test_with_no_stop_list_a_taps_position_stands_for_its_stop(agency):
+    header = "card_id,board_time,board_lat,board_lon,alight_lat,alight_lon"
+    agency.land("afc/a.csv", lines(header, [(1, f"{DAY} 08:00", 40.0001, -3.7, 40.0101, -3.7)]))
+    journeys = "select origin_stop, destination_stop, distance_m, heading_deg from travel_chains"
+    assert calibrated(agency).rows(journeys) == [("@40.000,-3.700", "@40.010,-3.700", 1112, 0)]

@@ -118,7 +118,6 @@ def test_fixes_of_two_vehicles_with_one_number_both_stay_but_a_moved_track_corre
     def track(vehicle, lat, step):
         return "".join(f"{vehicle},2019-05-06 08:0{n},{lat + n * step},116\n" for n in range(6))
 
-    agency.build(raw.stops)
     header = "vehicle_id,time,lat,lon\n"
     agency.land("gps/a.csv", header + track(1, 40, 0.003) + track(2, 40, 0.003))
     agency.receive()

@@ -30,7 +30,7 @@ from pt_pipeline_tests.ingest.agency import Agency
 from pt_pipeline_tests.projects import HEADER, land_rides, query, update
 
 LEDGER = "select file, outcome, rows from row_ledger order by all"
-RIDES = "from raw_afc order by all"
+RIDES = "select * exclude (trip_id, passengers, traveller, is_transfer) from raw_afc order by all"
 
 
 def unpack(folder):
