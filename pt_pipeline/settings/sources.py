@@ -101,6 +101,8 @@ class Source(Section):
     """The column names, for files that have no header row."""
     sheet: str | None = None
     """The sheet of a workbook. Needed only if several have the columns."""
+    crs: str | None = None
+    """The system of projected coordinates, such as `EPSG:27700`. `lon` is the easting, `lat` the northing."""
     where: str | None = None
     """A DuckDB condition over the file's columns, for the rows to keep. Others are counted as `filtered`."""
     columns: dict[str, ColumnMapping] = Field(default_factory=dict)
@@ -118,6 +120,19 @@ class Source(Section):
         except LookupError:
             raise ValueError('not an encoding; use a name such as "gbk", "cp1252" or "utf-16"') from None
         return codecs.lookup(name).name
+
+    @model_validator(mode="after")
+    def _can_be_projected(self) -> Self:
+        if self.crs is not None:
+            import pyproj
+
+            try:
+                pyproj.Transformer.from_crs(self.crs, "EPSG:4326")
+            except pyproj.exceptions.ProjError:
+                raise ValueError('crs is not a coordinate system; use a code such as "EPSG:27700"') from None
+            if any(spec.sql for field, spec in self.columns.items() if field.endswith(("lat", "lon"))):
+                raise ValueError("with a crs, coordinates must come from columns and not from sql")
+        return self
 
     @field_validator("columns")
     @classmethod

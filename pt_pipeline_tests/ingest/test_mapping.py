@@ -85,3 +85,11 @@ def test_a_corrected_questionnaire_replaces_the_first(agency):
     agency.build(raw.survey, raw.row_ledger)
     assert sorted(agency.rows("select is_commuter from survey")) == [(False,), (True,)]
     assert agency.ledger() == {"kept": 2, "superseded": 1, "duplicate": 1}
+
+
+def test_projected_coordinates_become_degrees(agency):
+    agency.configure('[stops]\ncrs = "EPSG:32631"\ncolumns = { lon = "x", lat = "y" }')
+    rows = "stop_id;x;y\nA;500000,0;4982950.4\nB;0;0\nC;;\nD;far;4982950\n"
+    found = agency.read("network/stops.csv", rows, "round(lat, 5), round(lon, 5), outcome")
+    # The zone's central meridian is 3 degrees east, and 45 degrees north lies 4,982,950.4 m up it.
+    assert found == [(45, 3, None), (None, None, None), (None, None, None), (None, None, "bad_lat")]

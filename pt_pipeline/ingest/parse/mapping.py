@@ -3,8 +3,9 @@
 import functools
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 from pt_pipeline.errors import DataError
 from pt_pipeline.ingest.formats.files import File, Table
@@ -133,10 +134,21 @@ def candidates(file: File, blocks: list[Source]) -> list[Mapping]:
         except (UnicodeError, DataError) as error:  # another block may have its encoding or its sheet
             errors.append(error)
         else:
-            mappings += [Mapping(table, block, layout) for layout in layouts_for(block)]
+            mappings += [_in_degrees(Mapping(table, block, layout)) for layout in layouts_for(block)]
     if not mappings:
         raise errors[0]
     return sorted(mappings, key=lambda mapping: len(mapping.missing))
+
+
+def _in_degrees(mapping: Mapping) -> Mapping:
+    if not mapping.block.crs:
+        return mapping
+    from pt_pipeline.ingest.parse.projection import InDegrees
+
+    at = mapping.positions
+    ends = [end for end in ("", "board_", "alight_") if {f"{end}lon", f"{end}lat"} <= at.keys()]
+    table = InDegrees(mapping.table, mapping.block.crs, [(at[f"{end}lon"], at[f"{end}lat"]) for end in ends])
+    return replace(mapping, table=cast(Table, table))
 
 
 def _names_for(field: str, block: Source) -> tuple[str, ...]:

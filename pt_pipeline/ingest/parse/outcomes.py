@@ -14,8 +14,8 @@ _CURES = {
     "alights_before_boarding": "Check board_time and alight_time {block}.",
     "_time": 'Set time_format {block}, for example "%d/%m/%Y %H:%M". A time needs its date too.',
     "_date": 'Set time_format {block}, for example "%d/%m/%Y".',
-    "_lat": "Check that lat and lon are in degrees, and not swapped, {block}.",
-    "_lon": "Check that lat and lon are in degrees, and not swapped, {block}.",
+    "_lat": "Check that lat and lon are not swapped, or set crs if they are not degrees, {block}.",
+    "_lon": "Check that lat and lon are not swapped, or set crs if they are not degrees, {block}.",
 }
 
 
