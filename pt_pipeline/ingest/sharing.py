@@ -9,8 +9,8 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.riders import NO_CARD
 
-FEWEST_RIDES = 6
-"""Fewer rides in a day are never doubted."""
+FEWEST_RIDES = 8
+"""Fewer rides in a day are never doubted: a commuter who changes twice each way has six."""
 MANY_RIDES = 20
 """Among so many rides in a day, a clash counts double."""
 CLOCK_ERROR_S = 600

@@ -223,7 +223,7 @@ class IngestSettings(Section):
 
     repeat_tap_s: int = Field(30, ge=0, le=600)
     """A second tap this soon after one on the same vehicle or gate is not a new ride."""
-    companion_s: int = Field(180, ge=0, le=600)
+    companion_s: int = Field(120, ge=0, le=600)
     """A later tap this soon after one on the same vehicle or gate pays for a companion; 0 finds none."""
     max_clashes: int = Field(4, ge=1)
     """A card number with more impossible moves in a day is shared by many people."""
