@@ -17,7 +17,7 @@ from pt_pipeline_tests.support import MONTH, keep, load
 def build(db):
     """Builds May's graphs from chains, and gives each table as dicts, in order."""
 
-    def tables_of(chains, *, shared=(), complete=MAY, stops=STOP_ROWS, no_service=(), **settings):
+    def tables_of(chains, complete=MAY, stops=STOP_ROWS, no_service=(), shared=(), **settings):
         days = [
             {
                 "month": MONTH,

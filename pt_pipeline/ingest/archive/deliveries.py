@@ -121,7 +121,7 @@ class Deliveries:
 
     def _own_ids(self, delivery: Delivery) -> str | None:
         operator = operator_of(self.settings, delivery.name)
-        return operator and operator.model_dump_json(exclude={"files"})
+        return operator.model_dump_json(exclude={"files"}) if operator else None
 
     @cached_property
     def _landing_token(self) -> str:
