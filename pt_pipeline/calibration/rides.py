@@ -10,9 +10,11 @@ from pt_pipeline.calibration.arrays import NONE, layout, records_of
 from pt_pipeline.calibration.offsets import NO_OFFSET, Offset
 from pt_pipeline.rider_batches import Columns
 from pt_pipeline.tables.calibration import SOURCES
+from pt_pipeline.tables.raw import TRAVELLERS
 from pt_pipeline.tables.schema import CARD_TYPES, MODES
 
 RECORDED, GPS, INFERRED, MISSING = map(SOURCES.index, ("recorded", "gps", "inferred", "missing"))
+HOLDER, COMPANION = map(TRAVELLERS.index, ("holder", "companion"))
 
 FORWARDS, BACKWARDS = 1, -1
 """The way from a boarding to the rest of its ride, and from an alighting."""
@@ -23,6 +25,9 @@ RIDE = layout(
     vehicle="i4",
     route="i4",
     distance="f4",
+    passengers="i2",
+    traveller="i1",
+    is_transfer="?",
     card_type="i1",
     mode="i1",
     is_gated="?",
@@ -33,7 +38,7 @@ END = layout(
     x="f4",  # the tap's own position
     y="f4",
     stop="i4",
-    other_kerb="i4",  # the stop that such a position may equally mean
+    other_kerb="i4",  # the stop that such a position, or a name, may equally mean
     clock="i4",  # its place in the fleet's clocks, which also says whose visits it may belong to
     visit="i4",
     source="i1",
@@ -53,12 +58,12 @@ def read_rides(rows: pa.Table, offset: Offset) -> Rides:
     columns = {name: rows[name].to_numpy() for name in rows.column_names}
     ends = []
     for side in ("board", "alight"):
-        fields = ("time", "x", "y", "stop", "clock")
+        fields = ("time", "x", "y", "stop", "other_kerb", "clock")
         end = records_of({name: columns.pop(f"{side}_{name}") for name in fields}, END)
         if offset != NO_OFFSET:
             end = offset.removed_from(end)
         end["source"] = np.where(end["stop"] == NONE, MISSING, RECORDED)
-        end["visit"] = end["other_kerb"] = NONE
+        end["visit"] = NONE
         ends.append(end)
     return Rides(records_of(columns, RIDE), *ends)
 
@@ -89,6 +94,9 @@ class Decoder:
             "mode": _decoded(rides["mode"], pa.array(MODES)),
             "route_id": _decoded(rides["route"], self._routes),
             "vehicle_id": _decoded(rides["vehicle"], self._vehicles),
+            "passengers": rides["passengers"],
+            "traveller": _decoded(rides["traveller"], pa.array(TRAVELLERS)),
+            "is_transfer": rides["is_transfer"],
             "tap_time": rides["tap_time"],
             "distance_m": rides["distance"],
             "has_gps": (boardings["visit"] != NONE) | (alightings["visit"] != NONE),

@@ -8,6 +8,7 @@ select
     list_position(getvariable('modes'), mode)::tinyint - 1 as mode,
     is_gated(calibrated_stages.mode) as is_gated,
     route_id,
+    is_transfer is true as is_transfer,
     ifnull(origin.number, -1) as board_stop,
     ifnull(destination.number, -1) as alight_stop,
     distance_m
@@ -15,6 +16,7 @@ from calibrated_stages
 left join stop_numbers as origin on origin.stop_id = calibrated_stages.board_stop
 left join stop_numbers as destination on destination.stop_id = calibrated_stages.alight_stop
 where rider_id between getvariable('first_rider')::ubigint and getvariable('last_rider')::ubigint
+    and ifnull(traveller, 'holder') = 'holder'
 order by
     rider_id,
     start_time,

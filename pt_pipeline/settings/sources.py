@@ -1,25 +1,28 @@
 """How landed files are read."""
 
 import codecs
+import csv
 import zoneinfo
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from pt_pipeline.settings.base import Section
 from pt_pipeline.tables.schema import CARD_TYPES, MODES
 
 SKIP = "skip"
 """What a value map gives a code whose rows are not wanted, such as a top-up's."""
-CODES = {"mode": MODES, "card_type": CARD_TYPES, "event": ("on", "off"), "is_commuter": ("true", "false")}
+EVENTS = ("on", "off", "transfer", "void")
+CODES = {"mode": MODES, "card_type": CARD_TYPES, "event": EVENTS, "is_commuter": ("true", "false")}
 
-_FARE_FIELDS = ("card_id", "card_type", "mode", "route_id", "vehicle_id")
+_FARE_FIELDS = ("card_id", "card_type", "mode", "route_id", "vehicle_id", "trip_id", "passengers")
 RIDE_FIELDS = (
     *_FARE_FIELDS,
     *(f"{end}_{what}" for end in ("board", "alight") for what in ("time", "stop", "lat", "lon")),
 )
-TAP_FIELDS = (*_FARE_FIELDS, "time", "event", "stop_id", "lat", "lon")
+TAP_FIELDS = (*_FARE_FIELDS, "time", "event", "stop_id", "lat", "lon", "amount")
 
 
 def _is_a_time_zone(name: str) -> str:
@@ -28,6 +31,23 @@ def _is_a_time_zone(name: str) -> str:
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, IsADirectoryError):
         raise ValueError('not a time zone; use an IANA name such as "Asia/Shanghai"') from None
     return name
+
+
+def _read_lookup(path: Path, columns: list[str] | None) -> dict[str, str]:
+    try:
+        header, *rows = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
+        code_at, meaning_at = map(header.index, columns or header[:2])
+        pairs = sorted({(row[code_at].strip(), row[meaning_at].strip()) for row in rows if row})
+    except OSError as error:
+        raise ValueError(f"lookup {path} cannot be opened: {error.strerror}") from None
+    except (ValueError, IndexError, TypeError, csv.Error):
+        raise ValueError(f"lookup {path} needs a header and both columns, as UTF-8 with commas") from None
+    pairs = [pair for pair in pairs if all(pair)]
+    if twice := len(pairs) - len(dict(pairs)):
+        raise ValueError(f"lookup {path} gives {twice} of its codes a second meaning; leave each only one")
+    if not pairs:
+        raise ValueError(f"lookup {path} has no rows")
+    return dict(pairs)
 
 
 TimeZone = Annotated[str, AfterValidator(_is_a_time_zone)]
@@ -43,12 +63,19 @@ class ColumnMapping(Section):
     """Instead of a column, a DuckDB expression over the file's columns, which are all text."""
     values: dict[str, Code] = Field(default_factory=dict)
     """What each of the file's codes means. `skip` sets a code's rows aside."""
+    lookup: str | None = None
+    """More `values`, from a CSV file with a header: its path within the project's folder."""
+    lookup_columns: tuple[str, str] | None = None
+    """That file's columns for the code and for its meaning. By default, its first two."""
     default: Code | None = None
     """The meaning of any other code and of an empty cell, and the value if there is no such column."""
 
     @model_validator(mode="before")
     @classmethod
-    def _may_be_a_name(cls, given: object) -> object:
+    def _spelled_out(cls, given: object, info: ValidationInfo) -> object:
+        if isinstance(given, dict) and isinstance(given.get("lookup"), str) and info.context:
+            looked_up = _read_lookup(info.context["root"] / given["lookup"], given.get("lookup_columns"))
+            return given | {"values": looked_up | dict(given.get("values", {}))}
         return {"column": given} if isinstance(given, str) else given
 
     @model_validator(mode="after")
@@ -74,6 +101,8 @@ class Source(Section):
     """The column names, for files that have no header row."""
     sheet: str | None = None
     """The sheet of a workbook. Needed only if several have the columns."""
+    crs: str | None = None
+    """The system of projected coordinates, such as `EPSG:27700`. `lon` is the easting, `lat` the northing."""
     where: str | None = None
     """A DuckDB condition over the file's columns, for the rows to keep. Others are counted as `filtered`."""
     columns: dict[str, ColumnMapping] = Field(default_factory=dict)
@@ -92,12 +121,27 @@ class Source(Section):
             raise ValueError('not an encoding; use a name such as "gbk", "cp1252" or "utf-16"') from None
         return codecs.lookup(name).name
 
+    @model_validator(mode="after")
+    def _can_be_projected(self) -> Self:
+        if self.crs is not None:
+            import pyproj
+
+            try:
+                pyproj.Transformer.from_crs(self.crs, "EPSG:4326")
+            except pyproj.exceptions.ProjError:
+                raise ValueError('crs is not a coordinate system; use a code such as "EPSG:27700"') from None
+            if any(spec.sql for field, spec in self.columns.items() if field.endswith(("lat", "lon"))):
+                raise ValueError("with a crs, coordinates must come from columns and not from sql")
+        return self
+
     @field_validator("columns")
     @classmethod
     def _maps_known_fields(cls, columns: dict[str, ColumnMapping]) -> dict[str, ColumnMapping]:
         for field, mapping in columns.items():
             if field not in cls.fields:
                 raise ValueError(f"{field} is not a field; the fields are {', '.join(cls.fields)}")
+            if field == "card_id" and mapping.lookup:
+                raise ValueError("card_id cannot have a lookup, because the archive keeps a file's settings")
             for meaning in [*mapping.values.values(), mapping.default]:
                 if field in CODES and meaning not in (*CODES[field], SKIP, None):
                     raise ValueError(
@@ -139,14 +183,14 @@ class GpsSource(TimedSource):
     """One layout of vehicle positions."""
 
     heading = "[[gps]]"
-    fields = ("vehicle_id", "route_id", "time", "lat", "lon")
+    fields = ("vehicle_id", "route_id", "trip_id", "time", "lat", "lon")
 
 
 class StopsSource(Source):
     """The layout of a stop list."""
 
     heading = "[stops]"
-    fields = ("stop_id", "name", "lat", "lon", "parent_station", "zone")
+    fields = ("stop_id", "name", "lat", "lon", "parent_station", "zone", "stop_code")
 
 
 class RouteStopsSource(Source):
@@ -163,11 +207,26 @@ class SurveySource(TimedSource):
     fields = ("card_id", "survey_date", "is_commuter", "weight")
 
 
+class Operator(Section):
+    """An operator whose numbers overlap with another's, and must be kept apart."""
+
+    name: str = Field(pattern=r"^[\w-]+$")
+    """Goes before its ids in the tables, as in `north:101`."""
+    files: str
+    """Its files in every landing folder: a pattern for their name, or their path within that folder."""
+    own_ids: list[Literal["card", "vehicle", "stop", "route"]] = Field(min_length=1)
+    """Which it numbers by itself: any of `card`, `vehicle`, `stop` and `route`."""
+
+
 class IngestSettings(Section):
     """What counts as a ride, a repeat or an unreadable file."""
 
     repeat_tap_s: int = Field(30, ge=0, le=600)
     """A second tap this soon after one on the same vehicle or gate is not a new ride."""
+    companion_s: int = Field(120, ge=0, le=600)
+    """A later tap this soon after one on the same vehicle or gate pays for a companion; 0 finds none."""
+    max_clashes: int = Field(4, ge=1)
+    """A card number with more impossible moves in a day is shared by many people."""
     max_ride_min: int = Field(240, ge=1, le=720)
     """The longest time between a tap-on and the tap-off that it is paired with."""
     max_unreadable_share: float = Field(0.5, gt=0, le=1)

@@ -1,6 +1,6 @@
 """Where vehicles were, and rides with their stops and times restored."""
 
-from pt_pipeline.tables.raw import MODE, ROUTE_ID, TAP_TIME, VEHICLE_ID
+from pt_pipeline.tables.raw import MODE, ROUTE_ID, TAP_TIME, VEHICLE_ID, WHO_RIDES
 from pt_pipeline.tables.schema import (
     CARD_TYPE,
     OUR_FAULT,
@@ -169,6 +169,7 @@ CALIBRATED_STAGES = Table(
         Column("alight_source", "VARCHAR", "Where alight_stop comes from.", required=True, values=SOURCES),
         Column("distance_m", "INTEGER", "Along the route if its stop order is known, else straight.", low=0),
         Column("has_gps", "BOOLEAN", "Whether one of its taps was matched to a stop visit."),
+        *WHO_RIDES,
     ],
     rules=[
         Rule(
@@ -192,6 +193,17 @@ CALIBRATED_STAGES = Table(
         "Alighting stops restored": "count(*) filter (alight_source in ('gps', 'inferred'))",
         "Alighting stops missing": "count(*) filter (alight_source = 'missing')",
     },
+)
+
+SHARED_NUMBERS = Table(
+    "shared_numbers",
+    about="Card numbers that many people share.",
+    group="calibration",
+    period="day",
+    row="a card number whose rides of the day no one person could make",
+    key=("rider_id",),
+    columns=[SERVICE_DATE, RIDER_ID, count("rides", "Its rides, which are in no chain.")],
+    figures={"Rides": "coalesce(sum(rides), 0)"},
 )
 
 CALIBRATION_AUDIT = Table(
@@ -235,7 +247,7 @@ def _id_rules(kind: str, other: str, cost: str) -> list[Rule]:
             "not is_matched",
             severity="warning",
             among=f"kind = '{kind}'",
-            example="id",
+            example="ifnull(hint, id)",
         ),
         Rule(
             f"{kind}_ids_agree",
@@ -245,7 +257,7 @@ def _id_rules(kind: str, other: str, cost: str) -> list[Rule]:
             "not is_matched",
             among=f"kind = '{kind}' and must_match",
             tolerance=0.95,
-            example="id",
+            example="ifnull(hint, id)",
         ),
     ]
 
@@ -271,6 +283,7 @@ ID_MATCHES = Table(
             "False if the other source may cover something else, or the day has too few rows to tell.",
             required=True,
         ),
+        Column("hint", "VARCHAR", "Where most ids of its kind are unmatched, a column that would match."),
     ],
     rules=[
         *_id_rules("stop", "the stop list", "Such a stop has no position: add it to the stop list."),

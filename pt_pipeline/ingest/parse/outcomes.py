@@ -16,13 +16,13 @@ _CURES = {
     "_time": 'Set time_format {block}, for example "%d/%m/%Y %H:%M". A time needs its date too, '
     "and another zone's abbreviation needs timezone.",
     "_date": 'Set time_format {block}, for example "%d/%m/%Y".',
-    "_lat": "Check that lat and lon are in degrees, and not swapped, {block}.",
-    "_lon": "Check that lat and lon are in degrees, and not swapped, {block}.",
+    "_lat": "Check that lat and lon are not swapped, or set crs if they are not degrees, {block}.",
+    "_lon": "Check that lat and lon are not swapped, or set crs if they are not degrees, {block}.",
 }
 
 
 def is_unreadable(outcome: str) -> bool:
-    """Whether an outcome is a fault. A cash fare has no card, and a receiver may have no fix."""
+    """Whether an outcome is a fault. A receiver may have no fix, and older copies set cash fares aside."""
     is_fault = outcome.startswith(("bad_", "unknown_", "missing_", "malformed_", "alights_", FILE_FAILED))
     return is_fault and outcome not in ("missing_card_id", "missing_position")
 

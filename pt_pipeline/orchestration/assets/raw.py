@@ -15,6 +15,7 @@ from pt_pipeline.tables.raw import (
     RAW_AFC,
     RAW_GPS,
     REJECTED_ROWS,
+    ROUTE_PATTERNS,
     ROUTE_STOPS,
     ROW_LEDGER,
     STOPS,
@@ -37,6 +38,8 @@ def raw_afc(
     deliveries: Deliveries,
     day: date,
     ingest_repeat_tap_s: int,
+    ingest_companion_s: int,
+    ingest_max_clashes: int,
     ingest_max_ride_min: int,
     ingest_max_listed_rows: int,
 ) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
@@ -44,7 +47,9 @@ def raw_afc(
     from pt_pipeline.ingest.raw.fares import fares_of_day
     from pt_pipeline.ingest.raw.rows import daily_outcomes
 
-    fares = fares_of_day(db, deliveries, day, ingest_repeat_tap_s, ingest_max_ride_min)
+    fares = fares_of_day(
+        db, deliveries, day, ingest_repeat_tap_s, ingest_companion_s, ingest_max_clashes, ingest_max_ride_min
+    )
     return fares, daily_outcomes(db, deliveries, "afc", day, ingest_max_listed_rows)
 
 
@@ -66,8 +71,8 @@ def stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
     return merge_stops(db, deliveries)
 
 
-@step(ROUTE_STOPS, reads=[STOPS], landed=["network"])
-def route_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+@step(ROUTE_STOPS, ROUTE_PATTERNS, reads=[STOPS], landed=["network"])
+def route_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The orders in which routes call at stops, in each edition of the network."""
     from pt_pipeline.ingest.raw.network import merge_route_stops
 
