@@ -5,6 +5,7 @@ Files are only ever renamed, and the old records go last, so the upgrade can be 
 
 import json
 import logging
+import re
 import shutil
 import zoneinfo
 from collections.abc import Iterator
@@ -22,9 +23,9 @@ from pt_pipeline.errors import DataError
 from pt_pipeline.ingest.archive.catalogue import Catalogue
 from pt_pipeline.ingest.archive.copies import DESCRIPTION, Copies
 from pt_pipeline.ingest.archive.delivery import Delivery
-from pt_pipeline.ingest.archive.key import write_seal
+from pt_pipeline.ingest.archive.key import read_key, seal_of, write_seal
 from pt_pipeline.ingest.archive.landing import landed_files
-from pt_pipeline.ingest.parse.blocks import settings_hash, settings_used
+from pt_pipeline.ingest.parse.blocks import blocks_for, settings_hash, settings_used
 from pt_pipeline.ingest.parse.contents import Contents, read_rows, tally
 from pt_pipeline.settings import Settings
 from pt_pipeline.store.locks import workspace
@@ -46,10 +47,12 @@ def is_old(store: Store) -> bool:
 def upgrade(store: Store, settings: Settings) -> None:
     with workspace(store, "archive") as scratch:
         old_seal = store.folder.with_name("key.sha256")
-        if seal := old_seal.read_text() if old_seal.exists() else None:
+        seal = old_seal.read_text(errors="replace") if old_seal.exists() else ""
+        if re.fullmatch("[0-9a-f]{64}", seal):
             write_seal(store, seal)
         if (store.folder / OLD_ARCHIVE).exists():
-            _move_deliveries(store, settings, seal)
+            # The old seal has no checksum, so the copies take it only if the key bears it out.
+            _move_deliveries(store, settings, seal if seal == seal_of(read_key(store.root)) else None)
             (store.folder / OLD_ARCHIVE).rename(scratch / OLD_ARCHIVE)
         for path in (old_seal, old_seal.with_name("key.lock")):
             path.unlink(missing_ok=True)
@@ -199,17 +202,22 @@ def _with_rows(db: DuckDBPyConnection, delivery: Delivery, folder: Path, store: 
 
 
 def _find_settings(settings: Settings, source: str, name: str, recorded_hash: str) -> str | None:
-    """Only their hash was kept, so they are found if no more than the time zone has changed."""
-    for zone in _zones(settings.timezone):
-        tried = settings.model_copy(update={"timezone": zone})
-        if settings_hash(tried, source, name) == recorded_hash:
-            return settings_used(tried, source, name)
-    return None
+    """Only their hash was kept, so they are found if no more than a time zone has changed."""
+    tried = (settings.model_copy(update=change) for change in _zone_changes(settings, source, name))
+    found = next((one for one in tried if settings_hash(one, source, name) == recorded_hash), None)
+    return settings_used(found, source, name) if found else None
 
 
-def _zones(first: str) -> Iterator[str]:
-    yield first
-    yield from _all_zones()
+def _zone_changes(settings: Settings, source: str, name: str) -> Iterator[dict[str, Any]]:
+    yield {}
+    blocks = blocks_for(settings, source, name)
+    for zone in [None, *_all_zones()] if source != "network" else ():
+        yield {"timezone": zone or settings.timezone}
+        yield {
+            source: [
+                type(one)(**one.model_dump(exclude_defaults=True) | {"timezone": zone}) for one in blocks
+            ]
+        }
 
 
 def _is_overwritten_by(one: dict[str, Any], later: dict[str, Any]) -> bool:

@@ -68,3 +68,31 @@ def test_a_feed_that_is_sent_again_does_not_undo_its_correction(agency):
     wrong, right = (zipped(feed({("7", "0", "a"): stops})) for stops in ("ABC", "ABD"))
     deliver(agency, ("network/a.zip", wrong), ("network/b.zip", right), ("network/copy.zip", wrong))
     assert patterns(agency) == [("7", "0", 1, "ABD")]
+
+
+HISTORIES = {
+    "a correction at the end of its own file": [("may", WRONG), ("may", WRONG + RIGHT)],
+    "an export with only a header": [
+        ("may", WRONG),
+        ("fix", RIGHT),
+        ("fix", ""),
+        ("fix", None),
+        ("again", WRONG + OTHER),
+    ],
+    "an overwritten version that grew elsewhere": [
+        ("may", RIGHT),
+        ("may", WRONG),
+        ("may", RIGHT),
+        ("all", WRONG + OTHER),
+    ],
+}
+
+
+@pytest.mark.parametrize("history", HISTORIES.values(), ids=HISTORIES)
+def test_a_correction_stands_as_files_grow(agency, history):
+    for name, rows in history:
+        path = agency.land(f"afc/{name}.csv", RIDES + (rows or ""))
+        if rows is None:
+            path.unlink()
+        agency.receive()
+    assert [one for one in agency.build().rides() if "08:00" in one] == ["A 08:00 > ? ?"]

@@ -1,5 +1,6 @@
 """Files that are overwritten, moved, cleared and forgotten."""
 
+import os
 from datetime import date
 from pathlib import Path
 
@@ -148,8 +149,37 @@ def test_a_fresh_export_replaces_what_old_settings_made_of_a_cleared_file(agency
     deliver(agency.configure(""), RIDES + "".join(reversed(rows)), "fresh.csv")
 
     assert agency.build().rides() == [f"{stop} 08:0{card} > ? ?" for card, stop in enumerate("ABCD")]
-    assert agency.ledger() == {"kept": 4, "superseded": 3}
+    assert agency.ledger() == {"kept": 4, "duplicate": 3}
     assert listed(agency, "has_old_settings") == [(False,), (False,)]
+
+
+def test_mended_rows_keep_their_place_and_outlast_the_fresh_export(agency):
+    deliver(agency.configure('[[afc]]\ntimezone = "UTC"'), export(MAY_6, MAY_7), "may.csv").unlink()
+    deliver(agency, export(MAY_6, stop="B"), "fix.csv")
+    fresh = deliver(agency.configure(""), export(MAY_7, MAY_6), "fresh.csv")
+    assert agency.build().rides() == ["B 08:00 > ? ?", "A 08:00 > ? ?"]
+    agency.forget(fresh)
+    assert agency.build().rides() == ["B 08:00 > ? ?", "A 08:00 > ? ?"]
+
+
+def test_a_misread_row_that_was_corrected_stays_one_ride(agency):
+    for stop in "AB":
+        deliver(agency.configure('[[afc]]\ntimezone = "UTC"'), export(MAY_6, stop=stop))
+    assert agency.configure("").build().rides() == ["B 08:00 > ? ?"]
+
+
+def test_the_file_of_a_damaged_copy_repairs_it_even_over_its_correction(agency):
+    for stop in "AB":
+        deliver(agency, export(MAY_6, stop=stop))
+    deliveries = agency.deliveries()
+    deliveries.catalogue.copies.rows_of(deliveries.listed()[0])[0].unlink()
+    deliver(agency, export(MAY_6))
+    assert agency.build().rides() == ["B 08:00 > ? ?"]
+
+
+def test_a_name_that_is_not_utf_8_is_spelled_out(agency):
+    deliver(agency, export(MAY_6), os.fsdecode("五月.csv".encode("gbk")))
+    assert listed(agency, "file, rows") == [(r"\xce\xe5\xd4\xc2.csv", 1)]
 
 
 def test_misread_rows_that_no_fresh_export_has_are_kept(agency):

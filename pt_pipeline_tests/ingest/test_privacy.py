@@ -103,3 +103,46 @@ def test_stops_that_merely_have_the_digits_of_a_card_stay(agency, cards, stops):
     pairs = [(card, stop) for card in cards for stop in stops if card != stop]
     text = RIDES + "".join(ride(card, f"{stop} 08:00") for card, stop in pairs)
     assert agency.read("afc/a.csv", text, "board_stop") == [str(stop) for _, stop in pairs]
+
+
+def test_a_small_file_keeps_the_stops_that_an_earlier_one_showed_to_be_stops(agency):
+    numbers = range(10**7, 10**7 + 12)
+    agency.land(
+        "afc/a.csv", RIDES + "".join(ride(a, f"{b} 08:00") for a in numbers for b in numbers if a != b)
+    )
+    agency.receive()
+    assert agency.read("afc/b.csv", RIDES + ride(10**7, f"{10**7 + 1} 09:00"), "board_stop") == [
+        str(10**7 + 1)
+    ]
+
+
+@pytest.mark.parametrize("cell", ["7310 0944 12", "card 7310094412", "７３１００９４４１２"])
+def test_a_card_within_a_stop_is_removed(agency, cell):
+    text = RIDES + ride("7310094412", "A 08:00") + f"7310094499,bus,7,V1,2019-05-06 09:00,{cell},,\n"
+    assert agency.read("afc/a.csv", text, "board_stop") == ["A", None]
+
+
+def test_answers_that_only_resemble_cards_stay(agency):
+    agency.land(
+        "afc/a.csv", RIDES + "".join(ride(card, "A 08:00") for card in ("00120000", "00201905", "55500001"))
+    )
+    answers = [("120000", "2019-05-01", phone) for phone in ("55500001", "55500002", "55500003")]
+    rows = "".join(f"{card},y,2019-05-06,{','.join(answer)}\n" for card, answer in enumerate(answers))
+    found = agency.read(
+        "survey/s.csv", "card_id,is_commuter,survey_date,income,moved,phone\n" + rows, "map_values(answers)"
+    )
+    assert found == [["120000", "2019-05-01", phone] for phone in ("#", "55500002", "55500003")]
+
+
+def test_a_file_whose_name_has_a_card_keeps_its_history(agency):
+    for stop in "ABA":
+        agency.land("afc/40001111.csv", RIDES + ride("40001111", f"{stop} 08:00:01"))
+        agency.receive()
+    assert agency.build().rides() == ["A 08:00 > ? ?"]
+
+
+def test_a_file_whose_name_has_a_card_is_read_with_its_own_block(agency):
+    agency.configure('[[afc]]\nfiles = "4000*"\ntimezone = "UTC"')
+    agency.land("afc/40001111.csv", RIDES + ride("40001111", "A 08:00"))
+    assert agency.build().rides() == ["A 16:00 > ? ?"]
+    assert agency.configure("").build().rides() == ["A 08:00 > ? ?"]

@@ -104,6 +104,7 @@ def launch(page, instance, partitions=None, succeeds=True):
         page.get_by_role("dialog").get_by_role("textbox").first.fill(partitions)
         page.keyboard.press("Enter")
     page.get_by_role("button", name=re.compile("^Launch")).click()
+    page.get_by_role("dialog").wait_for(state="hidden")  # the page's requests wait while the test sleeps
 
     def has_ended():
         is_queued = any(backfill.status.value == "REQUESTED" for backfill in instance.get_backfills())
@@ -157,6 +158,7 @@ def test_what_is_launched_by_hand_ends_where_a_run_does(tmp_path):
         pt_pipeline("forget", swapped, "--project", root)
         page.goto(f"{address}/locations/pt_pipeline.definitions/jobs/build_project")
         page.get_by_role("button", name="Materialize all").click()
+        page.get_by_text("Launched run").wait_for()
         wait_until(lambda: not not_green(root, instance), "all is green again", 300)
 
         (root / "pipeline.toml").write_text(settings + "contry = 'CN'")

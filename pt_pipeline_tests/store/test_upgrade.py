@@ -86,13 +86,19 @@ def test_a_grown_file_keeps_its_shorter_version(root):
     assert received(root) == WHOLE | {"may.csv": 24}
 
 
-def test_the_old_settings_of_its_deliveries_are_known(root):
-    (root / "pipeline.toml").write_text(
-        (root / "pipeline.toml").read_text().replace("Asia/Shanghai", "Asia/Tokyo")
-    )
+@pytest.mark.parametrize("zone", ["Asia/Shanghai", "UTC"], ids=["the project's", "a block's"])
+def test_the_old_time_zones_of_its_deliveries_are_known(root, zone):
+    (root / "pipeline.toml").write_text((root / "pipeline.toml").read_text().replace(zone, "Asia/Tokyo"))
     ride = "900000000020,metro,2019-05-07 04:00:01,Home,2019-05-07 04:30:00,Work\n"
     (root / "landing/afc/utc_again.csv").write_text(HEADER + "\n" + ride)
-    assert received(root) == WHOLE | {"utc.csv": 0, "utc_again.csv": 1}
+    assert received(root) == WHOLE | {"utc_again.csv": 1}
+    assert Agency(root, (root / "pipeline.toml").read_text()).build().ledger()["duplicate"] == 1
+
+
+@pytest.mark.parametrize("seal", [b"", b"\xff" * 64])
+def test_a_damaged_seal_does_not_lock_out_the_key(root, seal):
+    (root / "store/key.sha256").write_bytes(seal)
+    assert received(root) == WHOLE
 
 
 class Killed(BaseException):

@@ -31,6 +31,8 @@ class Delivery(Version):
     """The digest of the file's first 4 KB, if it has as many. A longer copy of it has the same."""
     grew_from: tuple[ShorterVersion, ...] = ()
     """The deliveries whose rows this one now holds, shortest first. Those rows keep their place."""
+    name_hash: str | None = None
+    """Its name under the project's key, which stays when a card number is removed from the name."""
     overwrites: int | None = None
     """The delivery that had this name before."""
     is_forgotten: bool = False

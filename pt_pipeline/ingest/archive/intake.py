@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain, groupby, islice
+from pathlib import Path
 from typing import NamedTuple
 
 from pt_pipeline.database import setting
@@ -13,7 +14,7 @@ from pt_pipeline.disk import short_hash
 from pt_pipeline.ingest.archive.delivery import Delivery
 from pt_pipeline.ingest.archive.editing import Archive
 from pt_pipeline.ingest.archive.key import project_key, seal_of
-from pt_pipeline.ingest.archive.landing import Landed, label, landed_files
+from pt_pipeline.ingest.archive.landing import Landed, landed_files
 from pt_pipeline.ingest.archive.matching import match_files
 from pt_pipeline.ingest.archive.misread import Misread
 from pt_pipeline.ingest.archive.redaction import redact_cards
@@ -51,7 +52,9 @@ class Intake:
         self._failed: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
 
     def take_in(self, quiet_seconds: float) -> None:
-        matched = match_files(self.archive, landed_files(self.root), quiet_seconds)
+        matched = match_files(
+            self.archive, landed_files(self.root), self.key, quiet_seconds, self._needs_its_file
+        )
         self._recount_days()
         for one in self.archive.deliveries.values():
             if one.is_listed and not one.is_in_force:
@@ -67,13 +70,18 @@ class Intake:
                 )
                 for file, parsed in chain.from_iterable(bundles):
                     if not parsed.error:
-                        misread.supersede(parsed.job, parsed.contents)
+                        misread.mend(parsed.job, parsed.contents)
                     self._record(due[file], parsed)
             finally:  # so that Ctrl-C or a full disk does not wait for the rest
                 pool.shutdown(wait=False, cancel_futures=True)
                 for parser in list(self._parsers.values()):
                     parser.db.interrupt()
         redact_cards(self.archive, self.key)
+
+    def _needs_its_file(self, delivery: Delivery) -> bool:
+        """Whether the user has been asked to land it again."""
+        is_misread = delivery.settings_hash != settings_hash(self.settings, delivery.source, delivery.name)
+        return is_misread or delivery.number in self.archive.losses
 
     def _needs_reading(self, delivery: Delivery) -> bool:
         if delivery.is_forgotten or delivery.number in self.archive.losses:
@@ -95,9 +103,8 @@ class Intake:
             self._parsers[thread] = Parser(self.archive.db.cursor(), self.settings, self.key)
         parser, jobs, done = self._parsers[thread], {}, []
         for file, one in bundle.items():
-            path, folder = self.root / label(file.source, file.name), self.archive.scratch / str(one.number)
-            folder.mkdir()
-            jobs[file] = Job(file.source, file.name, path, one.number, folder)
+            (folder := self.archive.scratch / str(one.number)).mkdir()
+            jobs[file] = Job(file.source, file.name, Path(file.path), one.number, folder)
         written = parser.write_together(list(jobs.values())) if len(jobs) > 1 else {}
         for file, job in jobs.items():
             with suppress(FileNotFoundError):

@@ -18,7 +18,7 @@ KEY_FILE = "rider.key"
 
 def project_key(root: Path) -> str:
     """The project's key. One is made only for an empty store, and any but the store's own is refused."""
-    store, key = Store(root), _read_key(root)
+    store, key = Store(root), read_key(root)
     if key and _read_seal(store) == seal_of(key):
         return key
     catalogue = Catalogue(store)
@@ -26,9 +26,9 @@ def project_key(root: Path) -> str:
     if not (key or seals or catalogue.copies.numbers() or store.path(DELIVERIES, None).exists()):
         store.create()
         with lock(store, "key"):
-            if not _read_key(root):
+            if not read_key(root):
                 write_whole(root / KEY_FILE, secrets.token_hex(16).encode(), mode=0o600)
-    key = _read_key(root)
+    key = read_key(root)
     if not key or seals - {seal_of(key)}:
         raise UsageError(
             f"{root / KEY_FILE} is missing, or is not the key that this store was built with, so rider ids "
@@ -49,7 +49,7 @@ def write_seal(store: Store, seal: str) -> None:
 
 
 def seal_damage(store: Store, catalogue: Catalogue) -> Iterator[Damage]:
-    key, seal = _read_key(store.root), _read_seal(store)
+    key, seal = read_key(store.root), _read_seal(store)
     if seal is None and any(one.key_seal for one in catalogue.deliveries()):
         yield Damage(_seal_file(store))
     elif seal and seal != seal_of(key):
@@ -65,6 +65,6 @@ def _read_seal(store: Store) -> str | None:
     return record.decode().strip('"') if record else None
 
 
-def _read_key(root: Path) -> str:
+def read_key(root: Path) -> str:
     path = root / KEY_FILE
     return path.read_text(errors="replace").strip() if path.exists() else ""

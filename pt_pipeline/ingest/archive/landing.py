@@ -19,7 +19,8 @@ class Landed(NamedTuple):
 
     source: str
     name: str
-    """Its path within the source's folder."""
+    """Its path within the source's folder, with any byte that is not UTF-8 spelled out."""
+    path: str
     parts: tuple[str, ...]
     size: int
     modified_ns: int
@@ -36,7 +37,7 @@ class Landed(NamedTuple):
         return abs(time.time_ns() - self.changed_ns) >= quiet_seconds * 1e9
 
     def has_changed(self) -> bool:
-        return self != _describe(self.source, self.name, self.parts)
+        return self != _describe(self.source, self.name, self.path, self.parts)
 
     def digests(self, sizes: Iterable[int]) -> dict[int, str]:
         """The hash of its first so many bytes, for each of `sizes` that it reaches."""
@@ -62,13 +63,14 @@ def landed_files(root: Path) -> list[Landed]:
     return sorted(filter(None, found), key=lambda file: (file.modified_ns, file.source, file.name))
 
 
-def _describe(source: str, name: str, parts: tuple[str, ...]) -> Landed | None:
+def _describe(source: str, name: str, path: str, parts: tuple[str, ...]) -> Landed | None:
     try:
         stats = list(map(os.stat, parts))
     except FileNotFoundError:  # removed since it was listed, or a broken link
         return None
     sizes, modified, changed = zip(*((s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats), strict=True)
-    return Landed(source, name, parts, sum(sizes), max(modified), max(changed))
+    name = os.fsencode(name).decode(errors="backslashreplace")
+    return Landed(source, name, path, parts, sum(sizes), max(modified), max(changed))
 
 
 def _walk(source: str, top: Path) -> Iterator[Landed | None]:
@@ -77,7 +79,8 @@ def _walk(source: str, top: Path) -> Iterator[Landed | None]:
         files, within = sorted(filter(is_data, names)), Path(folder).relative_to(top).as_posix()
         if source == "network" and is_feed(files):
             feed = [name for name in files if name.endswith((".txt", ".geojson"))]
-            yield _describe(source, within, tuple(f"{folder}/{name}" for name in feed))
+            yield _describe(source, within, folder, tuple(f"{folder}/{name}" for name in feed))
             files = [name for name in files if name not in feed]
         for name in files:
-            yield _describe(source, f"{within}/{name}".removeprefix("./"), (f"{folder}/{name}",))
+            path = f"{folder}/{name}"
+            yield _describe(source, f"{within}/{name}".removeprefix("./"), path, (path,))

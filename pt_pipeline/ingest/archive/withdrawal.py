@@ -25,11 +25,16 @@ def withdraw(store: Store, path: Path) -> list[str]:
     key = project_key(store.root)
     with connect() as db, editing(db, store) as archive:
         require_known(archive, store)
-        matched = match_files(archive, landed_files(store.root))
+        matched = match_files(archive, landed_files(store.root), key)
         meant = _meant(path, store.root, archive, matched)
         was_read = meant.number in archive.deliveries
+        redact_cards(archive, key)  # from its name, while its cards are still known
+        meant = archive.deliveries.get(meant.number, meant)
         lines = _bring_back_shorter_version(archive, meant) if meant.is_in_force else []
-        archive.save(meant.but(is_forgotten=True, grew_from=(), contents=Contents(), error=None), new_rows=[])
+        archive.save(
+            meant.but(is_forgotten=True, redaction="due", grew_from=(), contents=Contents(), error=None),
+            new_rows=[],
+        )
         redact_cards(archive, key)
     name = archive.deliveries[meant.number].label
     if meant.is_forgotten:
@@ -59,7 +64,7 @@ def _bring_back_shorter_version(archive: Archive, grown: Delivery) -> list[str]:
     archive.rewrite(
         grown,
         f"select * replace ({last.number} as delivery) from archived where row <= {last.last_row}",
-        becomes=shorter.but(file_signature=None, head=None, error=None),
+        becomes=shorter.but(file_signature=None, head=None, name_hash=None, error=None, redaction="due"),
     )
     rows = archive.deliveries[last.number].contents.rows
     return [f"The version from before it last grew is back: {rows:,} rows."]

@@ -13,7 +13,7 @@ with rivals as (
     from close_records as old
     join close_records as new
         on new.vehicle_id = old.vehicle_id and new.time = old.time
-        and new.place > old.place and new.delivery <> old.delivery
+        and new.place > old.place
     window track as (partition by old.vehicle_id, old.delivery, new.delivery)
 )
 

@@ -24,7 +24,6 @@ semi join close_taps as new
     and new.time = old.time
     and new.is_in_repeated_hour = old.is_in_repeated_hour
     and new.is_exit = old.is_exit
-    and new.delivery <> old.delivery
     and new.place > old.place
     and (new.vehicle <> old.vehicle) is not true
     and (

@@ -10,7 +10,7 @@ select *, case
     when is_resent then 'duplicate'
     when row_number() over best = 1 then null
     when (lat, lon) is not distinct from (first(lat) over best, first(lon) over best) then 'duplicate'
-    when delivery <> first(delivery) over best then 'superseded'
+    when place < first(place) over best then 'superseded'
     else 'conflicting'
 end as outcome
 from stops

@@ -28,8 +28,7 @@ def judge_questionnaires(db: DuckDBPyConnection, deliveries: Deliveries) -> None
         create temp view resent_questionnaires as
         select delivery, row, case
             when is_resent then 'duplicate'
-            when delivery <> arg_max(delivery, place) over (partition by record_key, is_resent)
-                then 'superseded'
+            when place < max(place) over (partition by record_key, is_resent) then 'superseded'
         end as outcome
         from {judged}
         qualify outcome is not null

@@ -1,6 +1,6 @@
 """What the steps that read the archive have in common: its rows, their order, and which were sent again."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
@@ -38,7 +38,7 @@ def bind(
         db.execute(f"create temp table {view} (delivery integer, row bigint, {typed})")
     db.register(
         f"{view}_arrivals",
-        pa.Table.from_pylist([row for one in distinct for row in _arrivals(one)], _ARRIVAL),
+        pa.Table.from_pylist(list(_arrivals(distinct)), _ARRIVAL),
     )
 
 
@@ -132,16 +132,14 @@ def daily_outcomes(
     """)
 
 
-def _arrivals(delivery: Delivery) -> Iterable[dict[str, int | None]]:
-    versions = [(version.last_row, version.number) for version in delivery.grew_from if version.last_row]
-    for (after_row, _), (last_row, place) in pairwise([(0, 0), *versions, (2**62, delivery.number)]):
-        yield dict(
-            zip(
-                _ARRIVAL.names,
-                (delivery.number, delivery.overwrites, place, after_row, last_row),
-                strict=True,
-            )
-        )
+def _arrivals(deliveries: Collection[Delivery]) -> Iterator[dict[str, int | None]]:
+    """The stretches of each delivery's rows that arrived together."""
+    grown_into = {version.number: one.number for one in deliveries for version in one.grew_from}
+    for one in deliveries:
+        overwrites = one.overwrites and grown_into.get(one.overwrites, one.overwrites)
+        versions = [(version.last_row, version.number) for version in one.grew_from if version.last_row]
+        for (after_row, _), (last_row, place) in pairwise([(0, 0), *versions, (2**62, one.number)]):
+            yield dict(zip(_ARRIVAL.names, (one.number, overwrites, place, after_row, last_row), strict=True))
 
 
 def _keep_close_keys(db: DuckDBPyConnection, table: str, rows: str, key: str, gap: int) -> None:

@@ -3,6 +3,7 @@
 A card is known by its keyed hash, so this needs no list of card numbers, and no guess at how they look.
 """
 
+from collections import Counter
 from pathlib import Path
 
 import pyarrow as pa
@@ -26,6 +27,11 @@ FIELDS = {
     "survey": ["detail"],
 }
 """The columns of text in the rows of each source that has cards, apart from a survey's answers."""
+ID_FIELDS = {
+    "afc": ("route_id", "vehicle_id", "board_stop", "alight_stop"),
+    "network": ("stop_id", "route_id"),
+}
+DELIVERIES_CONSULTED = 30
 
 
 def redact_cards(archive: Archive, key: str) -> None:
@@ -51,10 +57,11 @@ class _Search:
         with_rows = [one for one in deliveries if one.is_in_force and one.redaction != "done"]
         self._list_suspect_cells(with_rows)
         answers = {one.number: self._answers(one) for one in with_rows if one.source == "survey"}
-        redacted = self._find_cards(
-            {text for one in deliveries for text in _texts_of(one)}.union(*answers.values())
-        )
-        run_sql(self._db, SQL / "cards_in_cells.sql")
+        odd_cells = {cell for (cell,) in self._db.table("odd_cells").fetchall()}
+        texts = {text for one in deliveries for text in _texts_of(one)}
+        redacted = self._find_cards(texts.union(odd_cells, *answers.values()))
+        run_sql(self._db, SQL / "cards_in_cells.sql", respelled=list(odd_cells & redacted.keys()))
+        self._spare_established_ids()
         suspected, cards_in_cells = (
             dict(self._db.sql(f"select delivery, count(*) from {table} group by delivery").fetchall())
             for table in ("suspects", "cards_in_cells")
@@ -80,7 +87,7 @@ class _Search:
         """)
         for source, fields in FIELDS.items():
             if self._lengths and (these := [one for one in deliveries if one.source == source]):
-                is_long = " or ".join(f"strlen({field}) in {tuple(self._lengths)}" for field in fields)
+                is_long = " or ".join(f"strlen({field}) >= {min(self._lengths)}" for field in fields)
                 self._db.execute(f"""
                     insert into long_cells
                     select
@@ -88,10 +95,10 @@ class _Search:
                         (min(rider_id) < max(rider_id)) is true
                     from ({with_columns(self._archive.rows(*these), fields)} where {is_long})
                     unpivot (cell for field in ({", ".join(fields)}))
-                    where strlen(cell) in {tuple(self._lengths)}
+                    where strlen(cell) >= {min(self._lengths)}
                     group by delivery, field, cell
                 """)
-        run_sql(self._db, SQL / "suspects.sql")
+        run_sql(self._db, SQL / "suspects.sql", card_lengths=list(self._lengths))
 
     def _answers(self, survey: Delivery) -> dict[str, list[str]]:
         """Each answer that was given, with the questions that it answers."""
@@ -120,6 +127,14 @@ class _Search:
         found = {text: [one for one in spellings[text] if one.card in cards] for text in texts}
         return {text: blot_out(text, found[text]) for text in texts if found[text]}
 
+    def _spare_established_ids(self) -> None:
+        """A small file cannot show that its ids only look like cards, but the deliveries before it can."""
+        judged = [one for one in self._archive.readable() if one.redaction == "done"]
+        for source, fields in ID_FIELDS.items() if len(self._db.table("cards_in_cells")) else ():
+            for one in [one for one in judged if one.source == source][-DELIVERIES_CONSULTED:]:
+                ids = f"select unnest([*columns(lambda name: name in {fields})]) {self._archive.rows(one)}"
+                self._db.execute(f"delete from cards_in_cells where may_be_chance and cell in ({ids})")
+
     def _rewrite(self, delivery: Delivery, answers: dict[str, str]) -> None:
         """A stop, route or vehicle that is a card number is not known, so it is left empty."""
         cards = "select cell from cards_in_cells"
@@ -137,16 +152,15 @@ class _Search:
 
 
 def _redacted_answers(questions_of: dict[str, list[str]], redacted: dict[str, str]) -> dict[str, str]:
-    """Where a known card is the whole answer to a question, its other long numbers are cards too."""
-    changed = {answer: redacted[answer] for answer in questions_of.keys() & redacted.keys()}
-    about_cards = {
-        question for answer in changed if changed[answer] == "#" for question in questions_of[answer]
-    }
-    return changed | {
-        answer: "#"
-        for answer, questions in questions_of.items()
-        if about_cards.issuperset(questions) and is_long_number(answer)
-    }
+    """Where known cards are half of the long numbers that answer a question, the others are cards too."""
+    numbers = {answer: questions for answer, questions in questions_of.items() if is_long_number(answer)}
+    lead = Counter[str]()
+    for answer, questions in numbers.items():
+        lead.update(dict.fromkeys(questions, 1 if redacted.get(answer) == "#" else -1))
+    unknown = [answer for answer, questions in numbers.items() if all(lead[one] >= 0 for one in questions)]
+    return {answer: redacted[answer] for answer in questions_of.keys() & redacted.keys()} | dict.fromkeys(
+        unknown, "#"
+    )
 
 
 def _texts_of(delivery: Delivery) -> list[str]:

@@ -1,7 +1,7 @@
 -- Where most of a column's numbers of some length are not cards, one that is has the same digits by chance.
 create or replace temp table cards_in_cells as
-select delivery, field, cell from suspects
+select delivery, field, cell, may_be_chance from suspects
 window alike as (partition by field, strlen(cell), is_number)
-qualify rider_id in (from cards) and (
-    is_own_card or not is_number or field = 'detail' or avg((rider_id in (from cards))::int) over alike >= 0.5
-)
+qualify rider_id in (from cards) and (not may_be_chance or avg((rider_id in (from cards))::int) over alike >= 0.5)
+union
+select delivery, field, cell, false from unusual_cells where cell in (select unnest(getvariable('respelled')::text[]))

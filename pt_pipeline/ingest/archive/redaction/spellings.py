@@ -1,12 +1,14 @@
 """The ways in which a card number can be written within a text."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
 SHORTEST_CARD, LONGEST_CARD = 6, 32
 """Shorter numbers are too often something else."""
-_PIECE = re.compile("[0-9]+|[A-Za-z]+")
+_PIECE = re.compile(r"\d+|[A-Za-z]+")
+_DATE = re.compile(r"(19|20)\d\d([-/._]\d\d?){1,2}")
 
 
 class Spelling(NamedTuple):
@@ -23,13 +25,22 @@ def spellings_in(text: str, card_lengths: set[int]) -> Iterator[Spelling]:
     for at, first in enumerate(pieces):
         joined, end = "", first.start()
         for piece in pieces[at : at + LONGEST_CARD]:
-            if piece.start() - end > 1 or len(joined := joined + piece[0]) > LONGEST_CARD:
+            if (
+                piece.start() - end > 1
+                or len(joined := joined + unicodedata.normalize("NFKC", piece[0])) > LONGEST_CARD
+            ):
                 break
             end = piece.end()
-            if len(joined) >= SHORTEST_CARD:
-                fours = re.findall(".{1,4}", joined)
-                forms = {text[first.start() : end], joined, " ".join(fours), "-".join(fours)}
-                forms.update(map(joined.zfill, card_lengths) if joined.isdecimal() else ())
+            written = text[first.start() : end]
+            if len(joined) >= SHORTEST_CARD and not _DATE.fullmatch(written):
+                groups = [(" ", 4), ("-", 4), (":", 2), (" ", 2)]
+                forms = {
+                    written,
+                    joined,
+                    *(gap.join(re.findall(f".{{1,{size}}}", joined)) for gap, size in groups),
+                }
+                if written.isdecimal() and len(written) > SHORTEST_CARD:
+                    forms.update(map(joined.zfill, card_lengths))
                 forms = {form for form in forms if len(form) in card_lengths}
                 for card in {*forms, *map(str.upper, forms), *map(str.lower, forms)}:
                     yield Spelling(first.start(), end, card)
