@@ -27,7 +27,7 @@ def define_fares(db: DuckDBPyConnection, day: date, companion_s: int, max_clashe
     db.execute("""
         create or replace temp view fares as
         select * replace (
-            if(rider_id in (from shared_cards), 'shared_number', ifnull(traveller, 'holder')) as traveller,
+            if(is_shared(rider_id), 'shared_number', ifnull(traveller, 'holder')) as traveller,
             ifnull(passengers, 1) as passengers,
             is_transfer is true as is_transfer
         )

@@ -25,7 +25,7 @@ ROAD_M_S, RAIL_M_S, ALLOWANCE_M = 30, 80, 1000
 
 
 def find_shared_numbers(db: DuckDBPyConnection, rides: str, companion_s: int, max_clashes: int) -> None:
-    """Make `shared_cards` from the view `rides`, which has the columns of `raw_afc`."""
+    """Define `is_shared(rider_id)` from the view `rides`, which has the columns of `raw_afc`."""
     db.execute(f"""
         create or replace temp table shared_cards as
         with busy as (
@@ -74,3 +74,6 @@ def find_shared_numbers(db: DuckDBPyConnection, rides: str, companion_s: int, ma
         having {max_clashes} < count_if(early > 0)
             + if(count(*) >= {MANY_RIDES}, count_if(early > 0), count_if(early > {CLOCK_ERROR_S}))
     """)
+    # Most days have none, and their queries then skip the join.
+    test = "id in (from shared_cards)" if len(db.table("shared_cards")) else "false"
+    db.execute(f"create or replace temp macro is_shared(id) as {test}")

@@ -56,7 +56,7 @@ def _count_strangers_apart(db: DuckDBPyConnection) -> None:
     """Judge again the fares with no card or a shared number, since two alike in one file are two people."""
     db.execute(f"""
         create temp table strangers as
-        from records where rider_id in (select rider_id from shared_cards union all select {NO_CARD})
+        from records where rider_id = {NO_CARD} or is_shared(rider_id)
     """)
     if not scalar(db, "select count(*) from strangers"):
         return
@@ -73,7 +73,7 @@ def _count_strangers_apart(db: DuckDBPyConnection) -> None:
         )
     )"""
     db.execute(f"""
-        delete from close_records where rider_id in (select rider_id from shared_cards);
+        delete from close_records where is_shared(rider_id);
         delete from set_aside where (delivery, row) in (select (delivery, row) from strangers);
         insert into set_aside
         select delivery, row, time, if(is_resent, 'duplicate', 'superseded')

@@ -10,10 +10,9 @@ select
     ifnull(companion, 0) as companion,
     case
         when rider_id = getvariable('no_card') then 'no_card'
-        when rider_id in (select rider_id from shared_cards) then 'shared_number'
+        when is_shared(rider_id) then 'shared_number'
         when companion > 0 then 'companion'
         else 'holder'
     end as traveller,
-    is_tap and rider_id <> getvariable('no_card') and rider_id not in (select rider_id from shared_cards)
-        as needs_pairing
+    is_tap and rider_id <> getvariable('no_card') and not is_shared(rider_id) as needs_pairing
 from distinct_records left join companions using (delivery, row);
