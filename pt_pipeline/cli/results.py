@@ -32,7 +32,7 @@ def export_rows(root: Path, name: str, month: date | None, out: Path, cards: Pat
     if name not in TABLES:
         raise UsageError(f"There is no table {name!r}. The tables are: {', '.join(TABLES)}.")
     db = project.connect(month and _built_month(project, month))
-    rows = export_table(db, TABLES[name], out, cards, project_key(project.root))
+    rows = export_table(db, TABLES[name], out, cards, project_key(project.root), project.settings.operators)
     say(f"Wrote {rows:,} rows to {out}")
 
 

@@ -1,6 +1,7 @@
 """A table as a CSV, Parquet or GeoJSON file, whole or for a list of cards."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from pt_pipeline.errors import UsageError
 from pt_pipeline.ingest.parse.cards import rider_ids
 from pt_pipeline.report.card_list import may_have_heading, read_cards
 from pt_pipeline.report.output import draft_of, format_of
+from pt_pipeline.settings.sources import Operator
 from pt_pipeline.tables.results import COMMUTER_FLOWS
 from pt_pipeline.tables.schema import RIDER_ID, Table
 
@@ -25,7 +27,14 @@ end
 """
 
 
-def export_table(db: DuckDBPyConnection, table: Table, out: Path, cards: Path | None, key: str) -> int:
+def export_table(
+    db: DuckDBPyConnection,
+    table: Table,
+    out: Path,
+    cards: Path | None,
+    key: str,
+    operators: Sequence[Operator] = (),
+) -> int:
     """Write the table in the format that `out`'s extension names, and return the number of rows.
 
     With `cards`, write those riders' rows, led by `card_id` and `is_found`. A card with no rows has one,
@@ -37,16 +46,18 @@ def export_table(db: DuckDBPyConnection, table: Table, out: Path, cards: Path | 
     if cards and cards.resolve() == out.resolve():
         raise UsageError(f"{out} is the list of cards. Choose another name for the export.")
 
-    query = _rows_of_cards(db, table, cards, key) if cards else f"from {table.name} order by all"
+    query = _rows_of_cards(db, table, cards, key, operators) if cards else f"from {table.name} order by all"
     with draft_of(out) as draft:
         return WRITERS[extension](db, query, draft)
 
 
-def _rows_of_cards(db: DuckDBPyConnection, table: Table, path: Path, key: str) -> str:
+def _rows_of_cards(
+    db: DuckDBPyConnection, table: Table, path: Path, key: str, operators: Sequence[Operator]
+) -> str:
     if RIDER_ID not in table.columns:
         raise UsageError(f"{table.name} has no rows by rider. Leave out --cards, or export rider_segments.")
     cards = read_cards(path)
-    ids = pa.array(rider_ids(db, key, cards), pa.uint64())
+    ids = pa.array(rider_ids(db, key, cards, operators), pa.uint64())
     db.register(
         "listed_cards", pa.table({"card_id": cards, "listed_id": ids, "list_position": range(len(cards))})
     )

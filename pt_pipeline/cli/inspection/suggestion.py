@@ -85,7 +85,9 @@ def as_toml(name: str, block: Source, guesser: Guesser | None, problem: str) -> 
 
 
 def _column_line(guesser: Guesser, field: str) -> str | None:
-    guess = guesser.guesses.get(field) or Guess(guesser.mapping.spec(field).model_dump(exclude_defaults=True))
+    spec = guesser.mapping.spec(field)
+    written = spec.model_dump(exclude_defaults=True, exclude={"values"} if spec.lookup else None)
+    guess = guesser.guesses.get(field) or Guess(written)
     if not guess.spec:
         return None if guesser.has(field) else f'# {field} = ""'
     spec = guess.spec["column"] if list(guess.spec) == ["column"] else guess.spec

@@ -1,6 +1,7 @@
 """Which blocks of pipeline.toml concern a file, and what in them decides its rows."""
 
 from fnmatch import fnmatchcase
+from typing import Any
 
 from pt_pipeline.disk import short_hash
 from pt_pipeline.settings import Settings
@@ -39,12 +40,13 @@ def settings_hash(settings: Settings, source: str, name: str) -> str:
 
 
 def settings_used(settings: Settings, source: str, name: str) -> str | None:
-    """Those settings as JSON, for a file that has times. A `where` changes no row, and may name a card."""
+    """Those settings as JSON, for a file that has times."""
     if source == "network":
         return None
     alone = settings.model_copy(update={source: blocks_for(settings, source, name)})
+    may_name_cards: Any = {"files": True, "where": True, "columns": {"card_id": {"values", "lookup"}}}
     return alone.model_dump_json(
-        include={"timezone", source}, exclude={source: {"__all__": {"files", "where"}}}, exclude_defaults=True
+        include={"timezone", source}, exclude={source: {"__all__": may_name_cards}}, exclude_defaults=True
     )
 
 
