@@ -4,8 +4,9 @@ import shutil
 import subprocess
 import sys
 from datetime import date, timedelta
+from unittest.mock import patch
 
-from pt_pipeline import Project
+from pt_pipeline import Project, quality
 from pt_pipeline.errors import DataError
 from pt_pipeline.folders import create_project
 from pt_pipeline.orchestration.build.building import build
@@ -48,6 +49,7 @@ def days_from(first, count):
     return [f"{date.fromisoformat(f'2019-{first}') + timedelta(days=n):%m-%d}" for n in range(count)]
 
 
+@patch.object(quality, "SMALL_ROWS", 0)  # DuckDB checks the same rules in a twentieth of the time
 def update(root, **planning):
     """Build what is stale, without Dagster, and return the names of the tasks that were built or tried."""
     project, ran = Project(root), []

@@ -25,7 +25,9 @@ def create_views(db: DuckDBPyConnection, store: Store, database: str = "memory")
     ).fetchall()
     for name, table in TABLES.items():
         if (name,) not in taken:
-            db.execute(f"create or replace view {database}.{name} as {select_everything(store, table)}")
+            # Binding would open every partition, which is slow and fails if one is damaged.
+            view = f"{database}.{name} with (defer_binding)"
+            db.execute(f"create or replace view {view} as {select_everything(store, table)}")
             db.execute(f"comment on view {database}.{name} is {literal(f'A row is {table.row}.')}")
 
 

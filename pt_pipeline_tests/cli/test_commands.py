@@ -87,6 +87,7 @@ def test_export_gives_results_for_the_analysts_own_cards(city, cards, summary, t
     assert sorted(row["card_id"].strip("'=\"") for row in rows) == sorted(cards[:3])
 
 
+@pytest.mark.services
 def test_status_tells_current_from_stale_from_no_data(tmp_path):
     land_rides(new_project(tmp_path), "may.csv", "05-06", "05-07")
     pt_pipeline("run", "--project", tmp_path)
@@ -103,6 +104,7 @@ def test_status_tells_current_from_stale_from_no_data(tmp_path):
     ]
 
 
+@pytest.mark.services
 def test_an_unreadable_file_fails_the_run_and_harms_no_other(tmp_path):
     land_rides(new_project(tmp_path), "may.csv", "05-06")
     (tmp_path / "landing/afc/[bold]notes.csv").write_text("who,when\nme,now\n")

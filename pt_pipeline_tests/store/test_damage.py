@@ -154,6 +154,7 @@ def test_no_table_is_changed_while_the_archive_lacks_its_rows(root, lost):
     assert query(root, "select count(*) from travel_chains") == [(48,)]
 
 
+@pytest.mark.services
 def test_the_commands_name_what_is_damaged_and_a_run_repairs_it(root):
     assert "matches its checksum" in pt_pipeline("verify", "--project", root)
     names = [

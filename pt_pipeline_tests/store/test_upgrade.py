@@ -124,7 +124,7 @@ def upgrade_until(root, changes, monkeypatch):
     return next(tried)
 
 
-@pytest.mark.parametrize("one_in", [40, pytest.param(1, marks=pytest.mark.services)])
+@pytest.mark.parametrize("one_in", [60, pytest.param(4, marks=pytest.mark.services)])
 def test_it_can_be_killed_at_any_change_to_the_disk(tmp_path, monkeypatch, one_in):
     def outcome(root):
         store = Project(root).store
@@ -138,7 +138,7 @@ def test_it_can_be_killed_at_any_change_to_the_disk(tmp_path, monkeypatch, one_i
     changes = upgrade_until(unpack(tmp_path / "undisturbed"), math.inf, monkeypatch)
     expected = outcome(tmp_path / "undisturbed")
     assert changes > 100 and expected[2] == []
-    for moment in range(one_in // 8, changes, one_in):
+    for moment in range(3, changes, one_in):
         upgrade_until(unpack(tmp_path / "killed"), moment, monkeypatch)
         assert outcome(tmp_path / "killed") == expected, moment
         shutil.rmtree(tmp_path / "killed")

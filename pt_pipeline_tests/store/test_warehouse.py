@@ -12,7 +12,7 @@ from pt_pipeline.store.warehouse import prepare_store
 from pt_pipeline.tables.catalogue import TABLES
 from pt_pipeline.tables.chains import TRAVEL_CHAINS
 from pt_pipeline.tables.schema import Column
-from pt_pipeline_tests.projects import land_rides, new_project, update
+from pt_pipeline_tests.projects import land_rides, new_project, query, update
 
 HOLD_OPEN = """
 import duckdb, sys
@@ -77,6 +77,7 @@ def test_a_partition_is_read_only_and_a_damaged_one_is_rebuilt(root):
 
     path.unlink()
     path.write_text("not a database")
+    assert query(root, "select count(*) from raw_afc") == [(24,)]
     assert update(root) == ["travel_chains.2019-05-06"]
 
 

@@ -85,8 +85,8 @@ def as_toml(name: str, block: Source, guesser: Guesser | None, problem: str) -> 
 
 
 def _column_line(guesser: Guesser, field: str) -> str | None:
-    spec = guesser.mapping.spec(field)
-    written = spec.model_dump(exclude_defaults=True, exclude={"values"} if spec.lookup else None)
+    mapped = guesser.mapping.spec(field)
+    written = mapped.model_dump(exclude_defaults=True, exclude={"values"} if mapped.lookup else None)
     guess = guesser.guesses.get(field) or Guess(written)
     if not guess.spec:
         return None if guesser.has(field) else f'# {field} = ""'
