@@ -76,6 +76,8 @@ def test_a_swapped_gps_file_is_named_and_all_is_green_once_it_is_forgotten(
     wrong = root / "landing/gps/avl.csv"
     wrong.write_text(f"vehicle_id,time,lat,lon\nV1,2019-05-06 08:00,{lon},40.4\n")
     materialize(root, "build_day", "2019-05-06", instance=instance)
+    if check == "blocking":  # a day that passes afterwards must not hide it
+        materialize(root, "build_day", "2019-05-07", instance=instance, asset_selection=[dg.AssetKey(asset)])
     assert "landing/gps/avl.csv" in said_by(instance, asset, check)
     assert reason in said_by(instance, asset, check)
 

@@ -16,7 +16,7 @@ from pt_pipeline.orchestration.defs.checks import UP_TO_DATE, up_to_date
 from pt_pipeline.orchestration.defs.history import History, tags_of, version_of
 from pt_pipeline.orchestration.defs.lineage import parents_of
 from pt_pipeline.orchestration.defs.site import Site
-from pt_pipeline.orchestration.plan.pipeline import STEPS
+from pt_pipeline.orchestration.plan.pipeline import STEPS, WRITERS
 from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.quality.findings import Finding
@@ -42,6 +42,7 @@ class Mirror:
                     if time.monotonic() > deadline:
                         return False
                 for table in step.writes:
+                    self._report_a_problem_last(table)
                     self._report_whether_up_to_date(table)
         return True
 
@@ -119,6 +120,22 @@ class Mirror:
             verdict = said.latest_execution_status.value if said and is_of_record else None
             if verdict != ("SUCCEEDED" if result.passed else "FAILED"):
                 self._history.add_check(result, task.partition, record)
+
+    def _report_a_problem_last(self, table: Table) -> None:
+        """A check's page shows its latest execution, so a passing partition would hide a failed one."""
+        problems = {}
+        for task in self._planner.tasks([WRITERS[table]]):
+            failure, stamp = self._planner.failure(task), self._planner.stamp(table, task.partition)
+            blocked = failure.blocked if failure else {}
+            if findings := blocked.get(table.name, stamp.findings if stamp else []):
+                results = events.check_results(self._site, table, findings, is_published=not blocked)
+                problems |= {str(one.check_name): (one, task.partition) for one in results if not one.passed}
+        for name, (result, partition) in problems.items():
+            last = self._instance.get_latest_asset_check_evaluation_record(
+                dg.AssetCheckKey(self._site.key(table), name)
+            )
+            if last is None or last.status.value != "FAILED":
+                self._history.add_check(result, partition, self._history.latest(table).get(partition))
 
     def _report_whether_up_to_date(self, table: Table) -> None:
         result, newest = up_to_date(self._site, self._planner, table), self._history.newest(table)
