@@ -6,6 +6,7 @@ after a `forget`, it was built for another's sake or on another instance, or its
 
 import time
 from collections.abc import Iterable
+from datetime import date
 from math import inf
 
 import dagster as dg
@@ -123,7 +124,7 @@ class Mirror:
 
     def _report_a_problem_last(self, table: Table) -> None:
         """A check's page shows its latest execution, so a passing partition would hide a failed one."""
-        problems = {}
+        problems: dict[str, tuple[dg.AssetCheckResult, date | None]] = {}
         for task in self._planner.tasks([WRITERS[table]]):
             failure, stamp = self._planner.failure(task), self._planner.stamp(table, task.partition)
             blocked = failure.blocked if failure else {}
