@@ -1,12 +1,11 @@
 """Versions of our own code, derived from its source, so that nobody has to remember to raise one."""
 
 import functools
-import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pt_pipeline.disk import short_hash, signature
+from pt_pipeline.disk import checksum, short_hash, signature
 
 PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^ *from pt_pipeline([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -62,6 +61,4 @@ def _files_in(folder: Path, with_packages: bool) -> Iterator[Path]:
             yield from _files_in(path, with_packages)
 
 
-@functools.cache
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+_digest = functools.cache(checksum)

@@ -73,7 +73,7 @@ class Deliveries:
 
     def has_old_settings(self, delivery: Delivery) -> bool:
         """Whether its block or the time zone has changed, and there is no file to read again."""
-        is_outdated = delivery.settings_hash != settings_hash(self.settings, delivery.source, delivery.name)
+        is_outdated = not delivery.was_read_with(self.settings)
         return is_outdated and bool(delivery.contents.taken) and not delivery.is_landed
 
     def listed(self, source: str | None = None) -> list[Delivery]:

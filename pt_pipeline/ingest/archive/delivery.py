@@ -6,7 +6,9 @@ from pydantic import Field
 
 from pt_pipeline.disk import short_hash
 from pt_pipeline.ingest.archive.landing import label
+from pt_pipeline.ingest.parse.blocks import settings_hash
 from pt_pipeline.ingest.parse.contents import Contents, Record
+from pt_pipeline.settings import Settings
 
 
 class Version(Record):
@@ -91,6 +93,9 @@ class Delivery(Version):
         """A failed file that has gone is listed for as long as its rows are missing."""
         has_lost_rows = self.size > 0 and not self.is_mended
         return not self.is_forgotten and (self.is_in_force or self.is_landed or has_lost_rows)
+
+    def was_read_with(self, settings: Settings) -> bool:
+        return self.settings_hash == settings_hash(settings, self.source, self.name)
 
     def as_shorter_version(self) -> ShorterVersion:
         return ShorterVersion(

@@ -80,16 +80,14 @@ class Intake:
 
     def _needs_its_file(self, delivery: Delivery) -> bool:
         """Whether the user has been asked to land it again."""
-        is_misread = delivery.settings_hash != settings_hash(self.settings, delivery.source, delivery.name)
-        return is_misread or delivery.number in self.archive.losses
+        return not delivery.was_read_with(self.settings) or delivery.number in self.archive.losses
 
     def _needs_reading(self, delivery: Delivery) -> bool:
         if delivery.is_forgotten or delivery.number in self.archive.losses:
             return not delivery.is_forgotten
         if delivery.error:
             return delivery.attempt != self._attempt(delivery)
-        present = settings_hash(self.settings, delivery.source, delivery.name), module_version(PARSER)
-        return (delivery.settings_hash, delivery.parser_version) != present
+        return not delivery.was_read_with(self.settings) or delivery.parser_version != module_version(PARSER)
 
     def _attempt(self, delivery: Delivery) -> str:
         return short_hash(

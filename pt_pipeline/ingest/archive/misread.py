@@ -36,7 +36,7 @@ class Misread:
         self._archive, self._settings, self._key = archive, settings, key
         self._numbers: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         for one in archive.readable():
-            is_outdated = one.settings_hash != settings_hash(settings, one.source, one.name)
+            is_outdated = not one.was_read_with(settings)
             if is_outdated and one.settings_used and one.contents.taken and not one.is_landed:
                 self._numbers[one.source, one.settings_used].append(one.number)
 

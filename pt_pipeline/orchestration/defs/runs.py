@@ -1,6 +1,5 @@
 """Dagster runs: who launched one, and telling live runs from dead ones."""
 
-import hashlib
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
@@ -10,6 +9,7 @@ from typing import NamedTuple, Self
 
 import dagster as dg
 
+from pt_pipeline.disk import short_hash
 from pt_pipeline.errors import DataError, UsageError
 from pt_pipeline.orchestration.build.alerts import send_alerts
 from pt_pipeline.orchestration.defs.mirror import Mirror
@@ -65,7 +65,7 @@ class Launch(NamedTuple):
 
 def project_tag(store: Store) -> dict[str, str]:
     """Tells a project's runs from those of other cities and teams on the same instance."""
-    return {PROJECT_TAG: hashlib.sha256(bytes(store.root)).hexdigest()[:16]}
+    return {PROJECT_TAG: short_hash(str(store.root))}
 
 
 def run_lock(site: Site) -> dg.ResourceDefinition:
