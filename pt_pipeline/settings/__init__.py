@@ -14,6 +14,7 @@ from pt_pipeline.folders import SETTINGS_FILE
 from pt_pipeline.settings.base import Section
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.settings.chains import CalendarSettings, ChainSettings
+from pt_pipeline.settings.demand import DemandSettings, ZoneSettings
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 from pt_pipeline.settings.model import FlowSettings, ModelSettings, SegmentSettings
 from pt_pipeline.settings.operations import (
@@ -23,6 +24,7 @@ from pt_pipeline.settings.operations import (
     ResourceSettings,
     SensorSettings,
 )
+from pt_pipeline.settings.service import DirectServiceSettings
 from pt_pipeline.settings.sources import (
     AfcSource,
     GpsSource,
@@ -67,6 +69,9 @@ class Settings(Section):
     model: ModelSettings = ModelSettings()
     segments: SegmentSettings = SegmentSettings()
     flows: FlowSettings = FlowSettings()
+    zones: ZoneSettings = ZoneSettings()
+    demand: DemandSettings = DemandSettings()
+    direct_service: DirectServiceSettings = DirectServiceSettings()
     privacy: PrivacySettings = PrivacySettings()
     resources: ResourceSettings = ResourceSettings()
     sensor: SensorSettings = SensorSettings()

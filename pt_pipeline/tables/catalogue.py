@@ -4,7 +4,19 @@ import importlib
 
 from pt_pipeline.tables.schema import Table
 
-STAGES = ("raw", "freshness", "calibration", "chains", "graph", "survey", "model", "results", "report")
+STAGES = (
+    "raw",
+    "freshness",
+    "calibration",
+    "chains",
+    "graph",
+    "survey",
+    "model",
+    "results",
+    "demand",
+    "service",
+    "report",
+)
 
 TABLES: dict[str, Table] = {
     table.name: table

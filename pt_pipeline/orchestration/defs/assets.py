@@ -30,6 +30,7 @@ GROUPS = {
     "indicators": "riders",
     "survey": "riders",
     "model": "riders",
+    "demand": "results",
 }
 """The lineage opens as a row of groups, and more than four cannot be read on a laptop."""
 

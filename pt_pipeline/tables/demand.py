@@ -1,0 +1,1 @@
+"""Zones, and the journeys of an average day between them."""
