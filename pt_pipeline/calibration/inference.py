@@ -23,6 +23,7 @@ SEARCH = layout(
     cost="f8",  # this and the rest describe the best stop so far
     stop="i4",
     call="i4",
+    slot="i4",
     distance="f8",
 )
 
@@ -82,10 +83,42 @@ def ride_on(
             _ride_patterns(search, start, first, last, way, network)
         if search.stop != NONE:
             ride.distance = search.distance
+            if search.slot != NONE and (ride.route != NONE or start.visit != NONE):
+                ride.direction = network.slots[search.slot].direction
             if end.source == MISSING:
                 end.stop, end.source = search.stop, INFERRED
             elif search.name == stops[search.stop].name:
                 end.stop, end.other_kerb = search.stop, NONE
+
+
+@kernel
+def direct_by_one_end(
+    rides: np.ndarray, ends: np.ndarray, way: int, visits: np.ndarray, network: Network
+) -> None:
+    """Give a ride with no direction yet that of its visit, or the only one in which its stop is served.
+
+    A terminus says nothing: its visit may belong to the trip before, and no ride leads on from it.
+    """
+    slots = network.slots
+    for ride, end in zip(rides, ends):  # noqa: B905 (Numba's zip takes no `strict`)
+        if ride.direction != NONE or end.stop == NONE or ride.is_gated:
+            continue
+        slot = NONE if end.visit == NONE else visits[end.visit].slot
+        if slot != NONE and _leads_on(slots, slot, way):
+            ride.direction = slots[slot].direction
+        elif ride.route != NONE and end.other_kerb == NONE:
+            route = network.routes[ride.route]
+            for slot in network.stop_slots[network.stop_starts[end.stop] : network.stop_starts[end.stop + 1]]:
+                if route.first <= slot <= route.last and _leads_on(slots, slot, way):
+                    if ride.direction != NONE and ride.direction != slots[slot].direction:
+                        ride.direction = NONE
+                        break
+                    ride.direction = slots[slot].direction
+
+
+@kernel
+def _leads_on(slots: np.ndarray, slot: int, way: int) -> bool:
+    return slots[slot].first <= slot + way <= slots[slot].last
 
 
 @kernel
@@ -163,6 +196,7 @@ def _ride(search: Record, calls: np.ndarray, i: int, way: int, stops: np.ndarray
         cost = walk + RIDE_COST * distance
         if is_near and cost < search.cost and distance > 0 and seconds + walk / RUNNING_M_S <= search.seconds:
             search.cost, search.stop, search.call, search.distance = cost, call.stop, i, distance
+            search.slot = call.slot
     return True
 
 

@@ -14,7 +14,16 @@ from pt_pipeline.kernels import kernel
 STOP = layout(x="f4", y="f4", parent="i4", name="i4")
 
 SLOT = layout(
-    x="f4", y="f4", along="f8", first="i4", last="i4", lap="i4", route="i4", can_board="?", can_alight="?"
+    x="f4",
+    y="f4",
+    along="f8",
+    first="i4",
+    last="i4",
+    lap="i4",
+    route="i4",
+    direction="i4",
+    can_board="?",
+    can_alight="?",
 )
 """A stop's place in a pattern. `first` and `last` are the slots of the pattern's termini."""
 
@@ -54,7 +63,13 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
         STOP,
     )
     slots = fetch(
-        db.sql("select x, y, first, last, lap, route, can_board, can_alight from slots order by slot"), SLOT
+        db.sql("""
+            select x, y, first, last, lap, route, ifnull(code, -1) as direction, can_board, can_alight
+            from slots
+            left join direction_codes using (direction)
+            order by slot
+        """),
+        SLOT,
     )
     calls = fetch(db.sql("select stop, slot, ifnull(hop, 'nan') as hop from slots order by slot"), CALL)
     calls["arrival"] = calls["departure"] = calls["blind"] = np.nan

@@ -24,6 +24,7 @@ RIDE = layout(
     tap_time="f8",
     vehicle="i4",
     route="i4",
+    direction="i4",
     distance="f4",
     passengers="i2",
     traveller="i1",
@@ -80,6 +81,7 @@ class Decoder:
             )
 
         self._routes, self._vehicles = by_code("route_id", "route"), by_code("vehicle_id", "vehicle")
+        self._directions = by_code("direction", "direction")
         self._stops = {
             "stop": by_code("stop_id", "stop"),
             **{axis: by_code(axis, "stop") for axis in ("lat", "lon")},
@@ -93,6 +95,7 @@ class Decoder:
             "card_type": _decoded(rides["card_type"], pa.array(CARD_TYPES)),
             "mode": _decoded(rides["mode"], pa.array(MODES)),
             "route_id": _decoded(rides["route"], self._routes),
+            "direction": _decoded(rides["direction"], self._directions),
             "vehicle_id": _decoded(rides["vehicle"], self._vehicles),
             "passengers": rides["passengers"],
             "traveller": _decoded(rides["traveller"], pa.array(TRAVELLERS)),

@@ -16,7 +16,7 @@ from pt_pipeline.chains.transfers import JOINS, Gaps, Rides, measure_gaps, start
 from pt_pipeline.database import run_sql
 from pt_pipeline.rider_batches import Columns, map_riders
 from pt_pipeline.settings.chains import ChainSettings
-from pt_pipeline.tables.calibration import CALIBRATED_STAGES
+from pt_pipeline.tables.calibration import CALIBRATED_STAGES, SOURCES
 from pt_pipeline.tables.chains import MEASURES, START_REASONS, TRANSFER_GAPS, TRANSFERS, TRAVEL_CHAINS
 from pt_pipeline.tables.schema import CARD_TYPES, MODES
 
@@ -30,7 +30,9 @@ def link_stages(
     stops = Stops.number(db, CALIBRATED_STAGES, "board_stop", "alight_stop")
     designated = run_sql(db, RIDES.with_name("designated_transfers.sql")).fetchnumpy()["pair"]
     link = partial(_link, stops=stops, designated=designated, settings=settings, timezone=timezone)
-    chains, gaps = map_riders(db, CALIBRATED_STAGES, RIDES, link, [TRAVEL_CHAINS, TRANSFER_GAPS])
+    chains, gaps = map_riders(
+        db, CALIBRATED_STAGES, RIDES, link, [TRAVEL_CHAINS, TRANSFER_GAPS], sources=list(SOURCES)
+    )
     return chains, gaps.aggregate("transfer, measure, minutes, sum(gaps) as gaps, sum(links) as links")
 
 
@@ -59,6 +61,7 @@ def _chains(rows: pa.Table, rides: Rides, reason: Ints) -> Columns:
         "arrive_time": rows["alight_time"].take(last),
         "origin_stop": take(rides.stops.id, rides.board_stop[first]),
         "destination_stop": take(rides.stops.id, rides.alight_stop[last]),
+        "destination_source": pa.array(SOURCES).take(rows["alight_source"].take(last)),
         "stages": chains.size,
         "modes": _in_order(pa.array(MODES).take(rides.mode), first),
         "routes": pc.if_else(

@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.database import run_sql
+from pt_pipeline.graph.destinations import completed_rows
 from pt_pipeline.graph.indicators import indicator_rows
 from pt_pipeline.graph.journeys import Days, Journeys
 from pt_pipeline.graph.layers import departure_nodes, path_nodes, place_nodes
@@ -15,7 +16,14 @@ from pt_pipeline.graph.rider_months import RiderMonths
 from pt_pipeline.rider_batches import Columns, map_riders
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 from pt_pipeline.tables.chains import TRAVEL_CHAINS
-from pt_pipeline.tables.graph import GRAPH_DEPARTURES, GRAPH_PATHS, GRAPH_PLACES, INDICATORS
+from pt_pipeline.tables.graph import (
+    COMPLETED_CHAINS,
+    DESTINATION_SOURCES,
+    GRAPH_DEPARTURES,
+    GRAPH_PATHS,
+    GRAPH_PLACES,
+    INDICATORS,
+)
 
 JOURNEYS = Path(__file__).with_name("journeys.sql")
 ROWS_OF = {
@@ -23,13 +31,14 @@ ROWS_OF = {
     GRAPH_DEPARTURES: departure_nodes,
     GRAPH_PATHS: path_nodes,
     INDICATORS: indicator_rows,
+    COMPLETED_CHAINS: completed_rows,
 }
 
 
 def build_graphs(
     db: DuckDBPyConnection, month: date, graph: GraphSettings, indicators: IndicatorSettings
 ) -> tuple[DuckDBPyRelation, ...]:
-    """The places, departures, paths and indicators of the riders in `travel_chains`."""
+    """The places, departures, paths, indicators and completed chains of the riders in `travel_chains`."""
     days, stops = Days.read(db, month), Stops.number(db, TRAVEL_CHAINS, "origin_stop", "destination_stop")
     run_sql(db, JOURNEYS.with_name("nobodys_numbers.sql"))
 
@@ -37,4 +46,6 @@ def build_graphs(
         riders = RiderMonths(Journeys(rows, days, stops, graph), days, graph, indicators)
         return [rows_of(riders) for rows_of in ROWS_OF.values()]
 
-    return map_riders(db, TRAVEL_CHAINS, JOURNEYS, build, list(ROWS_OF), month=month)
+    return map_riders(
+        db, TRAVEL_CHAINS, JOURNEYS, build, list(ROWS_OF), month=month, sources=list(DESTINATION_SOURCES)
+    )

@@ -13,7 +13,7 @@ from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Groups, changes, f
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.periods import last_day_of
 from pt_pipeline.settings.graph import GraphSettings
-from pt_pipeline.tables.graph import SLOTS
+from pt_pipeline.tables.graph import DESTINATION_SOURCES, SLOTS
 from pt_pipeline.tables.schema import CARD_TYPES
 
 HOUR = 3600
@@ -57,7 +57,7 @@ class Journeys:
         self.card_type = _commonest_card_type(seen, rows)
 
         is_counted = rows["is_travel"].to_numpy() & days.is_complete[rows["day"].to_numpy()]
-        rows = rows.filter(is_counted)
+        self.rows = rows = rows.filter(is_counted)
         self.riders = seen[is_counted]
         self.day = ints(rows["day"])
         self.rider_days = Groups.beginning_at(changes(self.riders.of_row) | changes(self.day))
@@ -74,11 +74,13 @@ class Journeys:
         self.routes = rows["routes"].to_numpy()
 
         self.stops = stops
+        self.destination_source = ints(rows["destination_source"])
         ends = [ints(rows["origin_stop"]), ints(rows["destination_stop"])]
         self.known_ends = np.sum([stop != UNKNOWN for stop in ends], axis=0)
         # Clustering takes quadratic time, so a flagged card's stops are set aside.
         self.is_flagged = self.riders.size > settings.max_chains_per_card
         self.origin_stop, self.destination_stop = np.where(self.is_flagged[self.riders.of_row], UNKNOWN, ends)
+        self.destination_source[self.destination_stop == UNKNOWN] = DESTINATION_SOURCES.index("missing")
 
 
 def _commonest_card_type(riders: Groups, rows: pa.Table) -> pa.Array:

@@ -9,6 +9,9 @@ select
     is_travel,
     ifnull(origin.number, -1) as origin_stop,
     ifnull(destination.number, -1) as destination_stop,
+    list_position(
+        getvariable('sources'), if(destination.number is null, 'missing', ifnull(destination_source, 'recorded'))
+    )::tinyint - 1 as destination_source,
     distance_m,
     heading_deg,
     if(routes is null, -1, hash(routes) >> 33)::int as routes

@@ -31,7 +31,7 @@ def record(
     records = np.where(is_bus, style, RECORDS.index("full"))
     is_full, is_beijing, is_tap_on = (records == number for number in range(len(RECORDS)))
     forgets = sometimes(np.where(is_bus, NO_TAP_OFF_SHARE["bus"], NO_TAP_OFF_SHARE["metro"]))
-    has_tap_off = is_beijing | (is_full & ~forgets)
+    has_tap_off = is_beijing | (is_full & ~forgets & (is_bus | scenario.exits))
     has_board_stop = ~is_tap_on & ~(is_bus & sometimes(MISSING_STOP_SHARE))
     if scenario.layout == "taps":
         has_board_stop &= ~is_beijing  # there is no tap-on to carry it

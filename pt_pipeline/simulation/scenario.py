@@ -29,6 +29,8 @@ class Scenario:
     """The share of cards that are rarely used."""
     records: Literal["mixed", "full", "beijing", "tap_on"] = "mixed"
     """What buses record. With `mixed`, routes take the other three in turn."""
+    exits: bool = True
+    """Whether the metro has exit gates."""
     layout: Literal["rides", "taps"] = "rides"
     gps: bool = True
     fix_interval_s: Annotated[int, Field(ge=1, le=600)] = 25

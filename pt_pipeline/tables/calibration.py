@@ -159,6 +159,7 @@ CALIBRATED_STAGES = Table(
         CARD_TYPE,
         MODE,
         ROUTE_ID,
+        Column("direction", "VARCHAR", "The direction, as the network names it; empty if unknown."),
         VEHICLE_ID,
         TAP_TIME,
         Column("board_time", "TIMESTAMP", "When the rider boarded; empty if unknown."),

@@ -1,5 +1,6 @@
 """Journeys, the gaps between their rides, and the days that they can be counted on."""
 
+from pt_pipeline.tables.calibration import SOURCES
 from pt_pipeline.tables.raw import IS_HOLDERS, MODE, ROUTE_ID
 from pt_pipeline.tables.schema import (
     CARD_TYPE,
@@ -41,6 +42,7 @@ TRAVEL_CHAINS = Table(
         Column("arrive_time", "TIMESTAMP", "The last alighting."),
         Column("origin_stop", "VARCHAR", "Where the first ride began."),
         Column("destination_stop", "VARCHAR", "Where the last ride ended."),
+        Column("destination_source", "VARCHAR", "The last ride's alight_source.", values=SOURCES),
         Column("stages", "INTEGER", "Rides in the chain.", required=True, low=1),
         Column("modes", "VARCHAR", "Their modes in order, such as `bus>metro`.", required=True),
         Column("routes", "VARCHAR", "Their routes in order, with `?` for an unknown one; empty if all are."),

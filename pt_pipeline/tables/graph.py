@@ -4,6 +4,7 @@ from pt_pipeline.tables.schema import (
     CARD_TYPE,
     MONTH,
     RIDER_ID,
+    SERVICE_DATE,
     Column,
     Label,
     Rule,
@@ -14,6 +15,8 @@ from pt_pipeline.tables.schema import (
 )
 
 SLOTS = 9
+DESTINATION_SOURCES = ("recorded", "gps", "inferred", "habit", "missing")
+PURPOSES = ("home", "work", "study", "other")
 
 PAPER_FEATURES = ("atd", "ant", "odcn", "rc", "dtc", "tpf", "tse")
 EXTENDED_FEATURES = (
@@ -213,6 +216,40 @@ INDICATORS = Table(
         "Mean places": "round(avg(odcn), 1)",
         "Riders with an anchor": "count(anchor_stop)",
         "Flagged cards": "count(*) filter (is_flagged)",
+    },
+)
+
+# No key is declared, for the same reason as in the layers.
+COMPLETED_CHAINS = Table(
+    "completed_chains",
+    about="Journeys, with their purposes and the destinations that riders' habits give.",
+    group="graph",
+    period="month",
+    row="a chain that is travel, on a complete day. Join `travel_chains` on service_date, rider_id and "
+    "depart_time for its modes, routes and card type",
+    columns=[
+        MONTH,
+        SERVICE_DATE,
+        RIDER_ID,
+        Column("depart_time", "TIMESTAMP", "As in travel_chains.", required=True),
+        Column("arrive_time", "TIMESTAMP", "As in travel_chains: empty unless a tap or GPS gives it."),
+        Column("origin_stop", "VARCHAR", "Where the first ride began."),
+        Column("destination_stop", "VARCHAR", "Where the journey ended."),
+        Column(
+            "destination_source",
+            "VARCHAR",
+            "`inferred` is from the rider's same day, and `habit` from their other days.",
+            required=True,
+            values=DESTINATION_SOURCES,
+        ),
+        share("confidence", "The probability that the journey ended within 400 m of destination_stop."),
+        Column("purpose", "VARCHAR", "What the rider does there; empty if unknown.", values=PURPOSES),
+        Column("stages", "INTEGER", "Rides in the chain.", required=True, low=1),
+        Column("distance_m", "INTEGER", "As in travel_chains: empty if a ride's is unknown.", low=0),
+    ],
+    figures={
+        "Share with a destination": "round(count(destination_stop) / count(*), 3)",
+        "Share with a purpose": "round(count(purpose) / count(*), 3)",
     },
 )
 

@@ -35,6 +35,7 @@ def test_a_chain_sums_up_its_rides(link, db):
             "arrive_time": datetime(2019, 5, 6, 9, 10),
             "origin_stop": "A",
             "destination_stop": "E",
+            "destination_source": "recorded",
             "stages": 3,
             "modes": "bus>metro>bus",
             "routes": "7>?>9",

@@ -53,6 +53,7 @@ def bus(route, board, alight="", **more):
         "board_stop": board_stop,
         "alight_time": alight_time,
         "alight_stop": alight_stop,
+        "alight_source": "recorded" if alight_stop else "missing",
         **more,
     }
 

@@ -30,6 +30,10 @@ from stop_ids
 left join stops using (stop_id)
 where stop_id is not null;
 
+create or replace temp table direction_codes as
+select direction, (row_number() over (order by direction) - 1)::integer as code
+from (select distinct direction from running_route_stops where direction is not null);
+
 create or replace temp table vehicle_codes as
 select vehicle_id, (row_number() over (order by vehicle_id) - 1)::integer as code
 from (select distinct vehicle_id from sightings where vehicle_id is not null);

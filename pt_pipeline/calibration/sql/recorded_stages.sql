@@ -8,6 +8,7 @@ select
     card_type,
     mode,
     route_id,
+    null as direction,
     vehicle_id,
     coalesce(board_time, alight_time) as tap_time,
     board_time,

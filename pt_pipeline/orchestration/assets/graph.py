@@ -8,7 +8,7 @@ from pt_pipeline.orchestration.plan.step import step
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 from pt_pipeline.tables.calibration import SHARED_NUMBERS
 from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
-from pt_pipeline.tables.graph import GRAPH_DEPARTURES, GRAPH_PATHS, GRAPH_PLACES, INDICATORS
+from pt_pipeline.tables.graph import COMPLETED_CHAINS, GRAPH_DEPARTURES, GRAPH_PATHS, GRAPH_PLACES, INDICATORS
 from pt_pipeline.tables.raw import STOPS
 
 LAYERS = [GRAPH_PLACES, GRAPH_DEPARTURES, GRAPH_PATHS]
@@ -17,6 +17,7 @@ LAYERS = [GRAPH_PLACES, GRAPH_DEPARTURES, GRAPH_PATHS]
 @step(
     *LAYERS,
     INDICATORS,
+    COMPLETED_CHAINS,
     reads=[TRAVEL_CHAINS, SERVICE_DAYS, STOPS, SHARED_NUMBERS],
     lineage=[*LAYERS, INDICATORS],
 )
