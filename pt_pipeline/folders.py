@@ -8,7 +8,7 @@ from pt_pipeline.errors import UsageError
 PROJECT_VARIABLE = "PT_PIPELINE_PROJECT"
 SETTINGS_FILE = "pipeline.toml"
 TEMPLATE = Path(__file__).parent / "settings" / SETTINGS_FILE
-SOURCES = ("afc", "gps", "network", "survey")
+SOURCES = ("afc", "gps", "network", "survey", "counts")
 
 
 def default_project() -> Path:

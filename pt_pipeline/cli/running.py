@@ -26,6 +26,7 @@ TITLES = {
     "survey": "Survey and model",
     "model": "Survey and model",
     "results": "Segments and reports",
+    "demand": "Segments and reports",
 }
 
 

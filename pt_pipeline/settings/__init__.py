@@ -27,6 +27,7 @@ from pt_pipeline.settings.operations import (
 from pt_pipeline.settings.service import DirectServiceSettings
 from pt_pipeline.settings.sources import (
     AfcSource,
+    CountsSource,
     GpsSource,
     IngestSettings,
     Operator,
@@ -56,6 +57,7 @@ class Settings(Section):
     afc: list[AfcSource] = Field(default_factory=list)
     gps: list[GpsSource] = Field(default_factory=list)
     survey: list[SurveySource] = Field(default_factory=list)
+    counts: list[CountsSource] = Field(default_factory=list)
     stops: StopsSource = StopsSource()
     route_stops: RouteStopsSource = RouteStopsSource()
     operators: list[Operator] = Field(default_factory=list)

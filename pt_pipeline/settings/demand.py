@@ -2,7 +2,7 @@
 
 from datetime import time
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from pt_pipeline.settings.base import Section
 
@@ -29,3 +29,12 @@ class DemandSettings(Section):
 
     periods: dict[str, time] = Field(PERIODS, min_length=1)
     """When each period of the day begins. It lasts until the next one does."""
+
+    @field_validator("periods")
+    @classmethod
+    def _in_order_of_time(cls, periods: dict[str, time]) -> dict[str, time]:
+        if any(start.tzinfo for start in periods.values()):
+            raise ValueError('give local times with no offset, such as "07:00"')
+        if len(set(periods.values())) < len(periods):
+            raise ValueError("two periods begin at the same time; give each its own")
+        return dict(sorted(periods.items(), key=lambda period: period[1]))

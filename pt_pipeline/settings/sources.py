@@ -207,6 +207,13 @@ class SurveySource(TimedSource):
     fields = ("card_id", "survey_date", "is_commuter", "weight")
 
 
+class CountsSource(TimedSource):
+    """One layout of counted boardings."""
+
+    heading = "[[counts]]"
+    fields = ("service_date", "route_id", "stop_id", "boardings")
+
+
 class Operator(Section):
     """An operator whose numbers overlap with another's, and must be kept apart."""
 

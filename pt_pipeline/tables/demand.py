@@ -1,1 +1,100 @@
 """Zones, and the journeys of an average day between them."""
+
+from pt_pipeline.tables.raw import ROUTE_ID
+from pt_pipeline.tables.schema import MONTH, Column, Rule, Table, count, position
+
+DAY_TYPE = Column(
+    "day_type",
+    "VARCHAR",
+    "Figures are for the average complete day of this type.",
+    required=True,
+    values=("working", "off"),
+)
+PERIOD = Column("period", "VARCHAR", "The period of the day, from `demand.periods`.", required=True)
+
+STOP_ZONES = Table(
+    "stop_zones",
+    about="The zone of every stop.",
+    group="demand",
+    period="month",
+    row="a stop that the network or a ride names",
+    key=("stop_id",),
+    columns=[
+        MONTH,
+        Column("stop_id", "VARCHAR", "The stop.", required=True),
+        Column("zone", "VARCHAR", "Its zone's id.", required=True),
+        Column("zone_name", "VARCHAR", "That zone's name, which no other zone has.", required=True),
+        *position("zone_", "the zone's centre"),
+        Column(
+            "source",
+            "VARCHAR",
+            "Where the zone comes from. `stop` is a stop with no position, which is a zone of its own.",
+            required=True,
+            values=("polygon", "stop_list", "grid", "stop"),
+        ),
+    ],
+    figures={"Zones": "count(distinct zone)"},
+)
+
+BOARDING_SCALES = Table(
+    "boarding_scales",
+    about="The factors that scale fares to counted boardings.",
+    group="demand",
+    period="month",
+    row="a route at a stop, in a month that has counts",
+    key=("day_type", "route_id", "stop_id"),
+    columns=[
+        MONTH,
+        DAY_TYPE,
+        ROUTE_ID,
+        Column("stop_id", "VARCHAR", "The boarding stop; empty for the route as a whole."),
+        Column("scale", "DOUBLE", "The boardings that one fare stands for.", required=True, low=0),
+    ],
+    figures={"Largest factor": "round(max(scale), 2)"},
+)
+
+
+def _count_warning(name: str, problem: str, cure: str, broken_by: str) -> Rule:
+    example = "concat_ws(' at ', 'route ' || route_id, 'stop ' || stop_id)"
+    return Rule(name, problem, cure, broken_by, severity="warning", example=example)
+
+
+COUNT_COMPARISON = Table(
+    "count_comparison",
+    about="Counted boardings beside the fares.",
+    group="demand",
+    period="month",
+    row="a route, a stop, or a route at a stop, that was counted on complete days",
+    key=("day_type", "route_id", "stop_id"),
+    columns=[
+        MONTH,
+        DAY_TYPE,
+        Column("route_id", "VARCHAR", "The route; empty for all routes at the stop."),
+        Column("stop_id", "VARCHAR", "The stop; empty for all stops of the route."),
+        count("days", "The days on which it was counted."),
+        Column("counted_boardings", "DOUBLE", "The mean count on those days.", required=True, low=0),
+        Column("fare_boardings", "DOUBLE", "The mean boardings in their fares.", required=True, low=0),
+        Column("scaled_boardings", "DOUBLE", "Those, times their `boarding_scales`.", required=True, low=0),
+    ],
+    rules=[
+        _count_warning(
+            "counts_have_fares",
+            "{count matches|counts match} no fare, so nothing can be scaled to it",
+            "Check that the counts spell routes and stops as `calibrated_stages` does.",
+            "fare_boardings = 0 and counted_boardings > 0",
+        ),
+        _count_warning(
+            "counts_are_met",
+            "{count is|counts are} missed by over 1% after scaling",
+            "The counts by route and by stop contradict each other. Correct one kind, or forget its file.",
+            "fare_boardings > 0 and abs(scaled_boardings - counted_boardings) > 0.01 * counted_boardings",
+        ),
+        _count_warning(
+            "counts_cover_the_fares",
+            "{count is|counts are} over a tenth below the fares, which are scaled down to match",
+            "Check that each count is for a whole day and all vehicles.",
+            "counted_boardings < 0.9 * fare_boardings",
+        ),
+    ],
+    figures={"Counted per fare": "round(sum(counted_boardings) / nullif(sum(fare_boardings), 0), 3)"},
+)

@@ -344,6 +344,22 @@ SURVEY = Table(
     figures={"cards": "count(distinct rider_id)", "commuters": "count(*) filter (is_commuter)"},
 )
 
+BOARDING_COUNTS = Table(
+    "boarding_counts",
+    about="Boardings that were counted apart from the fares.",
+    group="raw",
+    period="whole",
+    row="a day's count on a route, at a stop, or on a route at a stop",
+    span=("service_date", "service_date"),
+    columns=[
+        SERVICE_DATE,
+        Column("route_id", "VARCHAR", "The route; empty for all routes at the stop."),
+        Column("stop_id", "VARCHAR", "The stop; empty for all stops of the route."),
+        Column("boardings", "DOUBLE", "How many people boarded.", required=True, low=0),
+    ],
+    figures={"days": "count(distinct service_date)", "routes": "count(distinct route_id)"},
+)
+
 ROW_LEDGER = Table(
     "row_ledger",
     about="What became of every delivered row.",

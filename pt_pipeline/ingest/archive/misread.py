@@ -27,6 +27,7 @@ _KEYS = {
     "afc": "(rider_id, time, board_time is null, if(second(time) = 0, board_stop, null))",
     "gps": "(vehicle_id, time)",
     "survey": "(rider_id, survey_date)",
+    "counts": "(service_date, route_id, stop_id)",
 }
 """What makes two rows the same record."""
 

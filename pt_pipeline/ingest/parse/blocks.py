@@ -7,6 +7,7 @@ from pt_pipeline.disk import short_hash
 from pt_pipeline.settings import Settings
 from pt_pipeline.settings.sources import (
     AfcSource,
+    CountsSource,
     GpsSource,
     Operator,
     RouteStopsSource,
@@ -15,7 +16,12 @@ from pt_pipeline.settings.sources import (
     SurveySource,
 )
 
-_DEFAULTS: dict[str, Source] = {"afc": AfcSource(), "gps": GpsSource(), "survey": SurveySource()}
+_DEFAULTS: dict[str, Source] = {
+    "afc": AfcSource(),
+    "gps": GpsSource(),
+    "survey": SurveySource(),
+    "counts": CountsSource(),
+}
 
 
 def blocks_for(settings: Settings, source: str, name: str) -> list[Source]:

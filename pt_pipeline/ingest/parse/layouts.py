@@ -9,6 +9,7 @@ from pt_pipeline.settings.sources import (
     SKIP,
     TAP_FIELDS,
     AfcSource,
+    CountsSource,
     GpsSource,
     RouteStopsSource,
     Source,
@@ -38,6 +39,7 @@ _TYPES_BY_ENDING: dict[str, FieldType] = {
     "sequence": "amount",
     "name": "text",
     "passengers": "amount",
+    "boardings": "amount",
     # A row is not rejected for a value of these that cannot be read.
     **dict.fromkeys([*TIDES_TRIP_FIELDS, "trip_id", "trip_type", "amount"], "text"),
     "mode": "code",
@@ -292,7 +294,23 @@ SURVEY = Layout(
     },
 )
 
-_LAYOUTS = {GpsSource: FIXES, StopsSource: STOP_LIST, RouteStopsSource: ROUTE_LIST, SurveySource: SURVEY}
+COUNTS = Layout(
+    "counts",
+    CountsSource.fields,
+    needs=(("service_date",), ("boardings",), ("route_id", "stop_id")),
+    faults={
+        **_missing("service_date", "boardings"),
+        "missing_route_id": "route_id is null and stop_id is null",
+    },
+)
+
+_LAYOUTS = {
+    GpsSource: FIXES,
+    StopsSource: STOP_LIST,
+    RouteStopsSource: ROUTE_LIST,
+    SurveySource: SURVEY,
+    CountsSource: COUNTS,
+}
 
 
 def layouts_for(block: Source) -> list[Layout]:

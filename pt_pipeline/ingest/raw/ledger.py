@@ -10,6 +10,7 @@ from pt_pipeline.database import run_sql
 from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.ingest.archive.delivery import Delivery
 from pt_pipeline.ingest.parse.outcomes import KEPT, is_unreadable
+from pt_pipeline.ingest.raw.counts import judge_counts
 from pt_pipeline.ingest.raw.network import judge_network
 from pt_pipeline.ingest.raw.questionnaires import judge_questionnaires
 from pt_pipeline.ingest.raw.rows import bind, within
@@ -111,11 +112,13 @@ def _judge_whole_tables(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
     list_deliveries(db, deliveries)
     judge_network(db, deliveries)
     judge_questionnaires(db, deliveries)
+    judge_counts(db, deliveries)
     db.execute("""
         create temp table not_merged as
         select delivery, row, outcome from judged_stops where outcome is not null
         union all select delivery, row, outcome from judged_route_stops where outcome is not null
-        union all select delivery, row, outcome from resent_questionnaires;
+        union all select delivery, row, outcome from resent_questionnaires
+        union all select delivery, row, outcome from judged_counts where outcome is not null;
 
         create temp view daily_outcomes as
         select delivery, service_date, outcome, outcomes.rows, listed_rows

@@ -10,6 +10,7 @@ from pt_pipeline.orchestration.plan.step import step
 from pt_pipeline.tables.problems import FAILED_DAYS
 from pt_pipeline.tables.raw import (
     AFC_OUTCOMES,
+    BOARDING_COUNTS,
     DELIVERIES,
     GPS_OUTCOMES,
     RAW_AFC,
@@ -85,6 +86,14 @@ def survey(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
     from pt_pipeline.ingest.raw.questionnaires import merge_questionnaires
 
     return merge_questionnaires(db, deliveries)
+
+
+@step(BOARDING_COUNTS, landed=["counts"])
+def boarding_counts(db: DuckDBPyConnection, deliveries: Deliveries) -> DuckDBPyRelation:
+    """Counted boardings by day, and by route or stop. A later file corrects an earlier one."""
+    from pt_pipeline.ingest.raw.counts import merge_counts
+
+    return merge_counts(db, deliveries)
 
 
 # These two ask for `end_date`, not `last_day`, so that they are not rebuilt merely because a day has passed.

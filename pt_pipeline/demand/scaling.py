@@ -1,0 +1,40 @@
+"""The factors by which fares are scaled to counted boardings."""
+
+from pathlib import Path
+
+import numpy as np
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.database import run_sql
+from pt_pipeline.demand.average_day import define_complete_days
+
+SQL = Path(__file__).parent
+ROUNDS = 100
+
+
+def scale_to_counts(db: DuckDBPyConnection) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
+    """A factor for each route at each stop, and every count beside its fares."""
+    define_complete_days(db)
+    run_sql(db, SQL / "counted_boardings.sql")
+    db.register("fitted", _fit(db))
+    return run_sql(db, SQL / "boarding_scales.sql"), run_sql(db, SQL / "count_comparison.sql")
+
+
+def _fit(db: DuckDBPyConnection) -> dict[str, np.ndarray]:
+    """Iterative proportional fitting. Where counts contradict each other, the last kind has its way."""
+    cells = db.sql("select cell, boardings from cells order by cell").fetchnumpy()
+    scale = np.ones(len(cells["cell"]))
+    kinds = [
+        db.sql(f"""
+            select cell, dense_rank() over (order by control) - 1 as control, counted / fares as ratio
+            from members join controls using (control) where kind = '{kind}' and fares > 0 order by cell
+        """).fetchnumpy()
+        for kind in ("stop", "route", "route_stop")
+    ]
+    for _ in range(ROUNDS):
+        for members in kinds:
+            cell, control = members["cell"], members["control"]
+            wanted = np.bincount(control, cells["boardings"][cell] * members["ratio"])[control]
+            present = np.bincount(control, cells["boardings"][cell] * scale[cell])[control]
+            scale[cell] *= np.divide(wanted, present, out=np.ones(len(cell)), where=present > 0)
+    return {"cell": cells["cell"], "scale": scale}

@@ -1,0 +1,26 @@
+"""Zones, and the journeys of an average day between them."""
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from pt_pipeline.orchestration.plan.step import step
+from pt_pipeline.settings.model import FlowSettings
+from pt_pipeline.tables.calibration import CALIBRATED_STAGES
+from pt_pipeline.tables.chains import SERVICE_DAYS
+from pt_pipeline.tables.demand import BOARDING_SCALES, COUNT_COMPARISON, STOP_ZONES
+from pt_pipeline.tables.raw import BOARDING_COUNTS, ROUTE_STOPS, STOPS
+
+
+@step(STOP_ZONES, reads=[STOPS, ROUTE_STOPS, CALIBRATED_STAGES])
+def stop_zones(db: DuckDBPyConnection, flows: FlowSettings) -> DuckDBPyRelation:
+    """Each stop's zone: its polygon, else its zone in the stop list, else a square of the grid."""
+    from pt_pipeline.demand.zones import zone_stops
+
+    return zone_stops(db, flows)
+
+
+@step(BOARDING_SCALES, COUNT_COMPARISON, reads=[BOARDING_COUNTS, CALIBRATED_STAGES, SERVICE_DAYS])
+def boarding_scales(db: DuckDBPyConnection) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
+    """The factors that make the fares add up to counted boardings."""
+    from pt_pipeline.demand.scaling import scale_to_counts
+
+    return scale_to_counts(db)
