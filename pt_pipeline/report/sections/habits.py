@@ -1,6 +1,7 @@
 """When each segment travels, and what its seven indicators look like."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import altair as alt
@@ -12,6 +13,7 @@ from pt_pipeline.report.groups import count_large_groups
 from pt_pipeline.report.style import INDICATORS, SEGMENT_COLOURS, SEGMENT_NAMES, Row, counted
 from pt_pipeline.report.theme import BAR_STEP, WIDE, colours, columns_for, plot
 from pt_pipeline.settings.operations import PrivacySettings
+from pt_pipeline.tables.schema import Label
 
 ENOUGH_JOURNEYS = 10_000_000
 """Further days would not change the shape of a day, so a large city's are not read."""
@@ -73,29 +75,37 @@ def _day_shapes(groups: list[Row]) -> alt.TopLevelMixin:
 
 
 def indicators_by_segment(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    quartiles = run_sql(
-        db, Path(__file__).with_name("indicator_quartiles.sql"), min_group_riders=privacy.min_group_riders
-    ).to_dicts()
+    [(complete, days)] = db.sql("""
+        select count(*) filter (status = 'complete'), count(*) from service_days where status <> 'no_service'
+    """).fetchall()
+    # Scaled up from a few days, a card that was seen once would pass for a regular's.
+    is_scaled = 2 * complete > days
+    query = Path(__file__).with_name("indicator_quartiles.sql")
+    quartiles = run_sql(db, query, min_group_riders=privacy.min_group_riders, is_scaled=is_scaled).to_dicts()
     if not quartiles:
         return None
     for row in quartiles:
         row["segment"] = SEGMENT_NAMES[row["segment"]]
         row["about"] = "{segment}: median {median:g}, middle half {lower:g} to {upper:g}".format(**row)
+    labels, window = dict(INDICATORS), "scaled up to a whole month"
+    if not is_scaled:
+        window = f"counted in {counted(complete, 'complete day')}"
+        labels["atd"] = replace(labels["atd"], unit=window, axis=(0, complete))
+        labels["ant"] = replace(labels["ant"], unit=window)
     panels = [
-        _indicator_panel(name, quartiles, has_names=position % 4 == 0)
-        for position, name in enumerate(INDICATORS)
+        _indicator_panel(name, label, quartiles, has_names=position % 4 == 0)
+        for position, (name, label) in enumerate(labels.items())
     ]
     return Figure(
         "The seven indicators",
         "The dot is a segment's median rider, and the bar spans its middle half. Days and journeys are "
-        "scaled up to a whole month.",
+        f"{window}.",
         alt.concat(*panels, columns=4, spacing=26),
         is_wide=True,
     )
 
 
-def _indicator_panel(name: str, quartiles: list[Row], has_names: bool) -> alt.LayerChart:
-    indicator = INDICATORS[name]
+def _indicator_panel(name: str, indicator: Label, quartiles: list[Row], has_names: bool) -> alt.LayerChart:
     segments = [segment for segment in SEGMENT_COLOURS if any(row["segment"] == segment for row in quartiles)]
     rows = [row for row in quartiles if row["indicator"] == name]
     base = plot(rows).encode(
