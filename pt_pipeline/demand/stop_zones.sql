@@ -1,6 +1,24 @@
 -- Zones are made of stops, never of riders' own places, so that a zone's centre says nothing about anyone.
-with given as (
-    select *, if(getvariable('use_stop_zones'), listed_zone, null) as zone from known_stops
+with in_polygons as (
+    select stop_id, zone, zone_name, 'polygon' as source, lat as zone_lat, lon as zone_lon
+    from stop_polygons inner join zones using (zone)
+    union all
+    select stop_id, zone, zone_name, 'polygon', zones.lat, zones.lon
+    from known_stops inner join zones on zone = listed_zone
+    where known_stops.lat is null and getvariable('use_stop_zones')
+),
+
+polygon_labels as (select zone from zones union select zone_name from zones),
+
+given as (
+    select
+        *,
+        case
+            when not getvariable('use_stop_zones') then null
+            when listed_zone in (from polygon_labels) then listed_zone || ' (outside)'
+            else listed_zone
+        end as zone
+    from known_stops anti join in_polygons using (stop_id)
 ),
 
 listed as (
@@ -45,17 +63,20 @@ named as (
     select
         *,
         name || case
-            when count(*) over (partition by name) > 1
-                or name in (select zone from listed union select zone_name from listed)
+            when count(*) over (partition by name) > 1 or name in (select zone from listed union from polygon_labels)
             then ' (stop ' || central_stop || ')'
             else ''
         end as zone
     from made_up
 )
 
-select * replace (round(zone_lat, 5) as zone_lat, round(zone_lon, 5) as zone_lon)
-from (
+select
+    * replace (round(zone_lat, 5) as zone_lat, round(zone_lon, 5) as zone_lon)
+    rename (name as stop_name, lat as stop_lat, lon as stop_lon)
+from known_stops inner join (
+    from in_polygons
+    union all
     from listed
     union all
     select unnest(stop_ids), zone, zone, source, zone_lat, zone_lon from named
-)
+) using (stop_id)

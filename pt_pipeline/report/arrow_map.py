@@ -45,7 +45,7 @@ class Frame:
 def draw_flows(db: DuckDBPyConnection, flows: list[Row]) -> alt.LayerChart:
     """`flows` have coordinates and names, and the largest is first."""
     ends = [
-        (flow[f"{end}_lat"], flow[f"{end}_lon"], flow[f"{end}_name"])
+        (flow[f"{end}_lat"], flow[f"{end}_lon"], flow[f"{end}_zone_name"])
         for flow in flows
         for end in ("work", "home")
     ]
@@ -90,7 +90,7 @@ def _stops(db: DuckDBPyConnection, frame: Frame) -> Row:
 def _arrow(frame: Frame, flow: Row, most_commuters: int) -> Row:
     home, work = (frame.point(flow[f"{end}_lat"], flow[f"{end}_lon"]) for end in ("home", "work"))
     outline = _arrow_outline(home, work, max(1.5, WIDEST_ARROW * flow["commuters"] / most_commuters))
-    about = "{home_name} to {work_name}: {commuters:,} commuters".format(**flow)
+    about = "{home_zone_name} to {work_zone_name}: {commuters:,} commuters".format(**flow)
     return _polygon(outline) | {"properties": {"about": about}}
 
 

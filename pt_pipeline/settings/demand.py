@@ -19,9 +19,9 @@ class ZoneSettings(Section):
     """The polygons in `landing/network/*.geojson`."""
 
     id_property: str | None = None
-    """The property that holds each zone's id."""
+    """The property that holds each zone's id. By default, one called like `id` or `code`."""
     name_property: str | None = None
-    """The property that holds its name."""
+    """The property that holds its name. By default, one called like `name`."""
 
 
 class DemandSettings(Section):

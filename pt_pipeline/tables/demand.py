@@ -22,6 +22,8 @@ STOP_ZONES = Table(
     columns=[
         MONTH,
         Column("stop_id", "VARCHAR", "The stop.", required=True),
+        Column("stop_name", "VARCHAR", "Its name, or else its id.", required=True),
+        *position("stop_", "the stop"),
         Column("zone", "VARCHAR", "Its zone's id.", required=True),
         Column("zone_name", "VARCHAR", "That zone's name, which no other zone has.", required=True),
         *position("zone_", "the zone's centre"),
@@ -32,6 +34,19 @@ STOP_ZONES = Table(
             required=True,
             values=("polygon", "stop_list", "grid", "stop"),
         ),
+        Column("is_in_use", "BOOLEAN", "Whether one of the month's rides began or ended there."),
+    ],
+    rules=[
+        Rule(
+            "polygons_hold_the_stops",
+            "{stop in use is|stops in use are} outside every polygon, and given other zones",
+            "Check that the polygons cover the network, with longitude before latitude.",
+            "source <> 'polygon'",
+            severity="warning",
+            among="is_in_use and stop_lat is not null and exists (from zones)",
+            tolerance=0.2,
+            example="stop_name",
+        )
     ],
     figures={"Zones": "count(distinct zone)"},
 )

@@ -328,6 +328,24 @@ ROUTE_PATTERNS = Table(
     figures={"trips": "coalesce(sum(len(trip_ids)), 0)"},
 )
 
+ZONES = Table(
+    "zones",
+    about="The zones that were delivered as polygons.",
+    group="raw",
+    period="whole",
+    row="a zone",
+    key=("zone",),
+    columns=[
+        Column("zone", "VARCHAR", "The zone's id.", required=True),
+        Column(
+            "zone_name", "VARCHAR", "Its name, followed by its id if another has the same.", required=True
+        ),
+        *position("", "its centre", required=True),
+        Column("geometry", "VARCHAR", "Its outline as a valid GeoJSON geometry, in WGS 84.", required=True),
+        FILE,
+    ],
+)
+
 SURVEY = Table(
     "survey",
     about="The questionnaires, under the riders' ids.",

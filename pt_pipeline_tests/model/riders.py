@@ -77,12 +77,11 @@ def days_of(month=MONTH, complete=31):
     ]
 
 
-def load_month(db, people, answers=(), days=None, stops=()):
+def load_month(db, people, answers=(), days=None):
     names = [column.name for column in INDICATORS.columns]
     load(db, INDICATORS, [{name: person.get(name) for name in names} for person in people])
     load(db, SURVEY, answers)
     load(db, SERVICE_DAYS, days_of() if days is None else days)
-    load(db, STOPS, stops)
     load(db, RIDER_SEGMENTS, name="previous_rider_segments")
 
 

@@ -1,50 +1,37 @@
-import pytest
 
 from pt_pipeline.orchestration.assets.results import commuter_flows, segment_movement
+from pt_pipeline.tables.demand import STOP_ZONES
 from pt_pipeline.tables.results import COMMUTER_FLOWS, RIDER_SEGMENTS
 from pt_pipeline_tests.model.riders import load_month, rider, rows_of, run
 from pt_pipeline_tests.support import broken_rules, load
 
-STOPS = [
-    {"stop_id": "A", "lat": 60.001, "lon": 10.001, "zone": "West"},
-    {"stop_id": "A2", "lat": 60.003, "lon": 10.003, "zone": "West"},
-    {"stop_id": "B", "lat": 60.1, "lon": 10.2},
-]
+WEST = {"zone": "1", "zone_name": "West", "zone_lat": 60.002}
+ZONES = [{"stop_id": "A", **WEST}, {"stop_id": "A2", **WEST}, {"stop_id": "B", "zone": "2"}]
 
 
 def segments_of(segments):
     return [{"rider_id": key, "segment": segment, "method": "rule"} for key, segment in segments.items()]
 
 
-def flows_of(db, trips, **blocks):
+def flows_of(db, trips):
     people = [rider(number, home_stop=home, anchor_stop=work) for number, (home, work) in enumerate(trips)]
-    load_month(db, [*people, rider(999, home_stop="A", anchor_stop="B")], stops=STOPS)
+    load_month(db, [*people, rider(999, home_stop="A", anchor_stop="B")])
+    load(db, STOP_ZONES, ZONES)
     load(db, RIDER_SEGMENTS, segments_of(dict.fromkeys(range(len(trips)), "commuter") | {999: "student"}))
-    run(db, commuter_flows, **blocks)
+    run(db, commuter_flows)
     assert broken_rules(db, COMMUTER_FLOWS) == set()
     return rows_of(db, "from commuter_flows order by kind")
 
 
 def test_small_flows_are_hidden_but_every_commuter_is_counted(db):
     flows = flows_of(db, [("A", "B")] * 5 + [("A2", "B")] * 5 + [("B", "A")] * 9 + [("A", None)] * 2)
-    assert [(flow["kind"], flow["home_zone"], flow["home_lat"], flow["commuters"]) for flow in flows] == [
+    assert [
+        (flow["kind"], flow["home_zone_name"], flow["home_lat"], flow["commuters"]) for flow in flows
+    ] == [
         ("flow", "West", 60.002, 10),
         ("suppressed", None, None, 9),
         ("unlocated", None, None, 2),
     ]
-
-
-@pytest.mark.parametrize("grid_m", [100, 2000, 20_000])
-def test_a_square_is_centred_within_half_a_side_of_its_stops(db, grid_m):
-    [flow] = flows_of(db, [("A", "B")] * 10, flows={"grid_m": grid_m, "use_stop_zones": False})
-    assert flow["home_zone"].startswith("square")
-    assert abs(flow["work_lat"] - 60.1) * 111_195 <= grid_m / 2
-    assert abs(flow["work_lon"] - 10.2) * 111_195 / 2 <= grid_m / 2
-
-
-def test_stations_without_coordinates_are_their_own_zones(db):
-    [flow] = flows_of(db, [("North", "South")] * 10)
-    assert (flow["home_zone"], flow["work_zone"], flow["home_lat"]) == ("North", "South", None)
 
 
 def movement(db, before, now):

@@ -75,9 +75,10 @@ def riders(**sizes):
     }
 
 
-def flow(commuters, home="square 1,1", work="square 2,2"):
+def flow(commuters, home="Around Mill", work="Around Port"):
     ends = {"home_lat": 37.2, "home_lon": 127.0, "work_lat": 37.25, "work_lon": 127.1}
-    return {"kind": "flow", "home_zone": home, "work_zone": work, "commuters": commuters} | ends
+    zones = {"home_zone": home, "home_zone_name": home, "work_zone": work, "work_zone_name": work}
+    return {"kind": "flow", "commuters": commuters} | zones | ends
 
 
 def full_month():

@@ -16,7 +16,7 @@ from pt_pipeline.cli.inspection.fare_stops import fare_stops
 from pt_pipeline.cli.inspection.guessing import Guesser
 from pt_pipeline.cli.inspection.sample import MOST
 from pt_pipeline.cli.inspection.suggestion import as_answered, as_toml, likeliest
-from pt_pipeline.database import connect
+from pt_pipeline.database import connect, scalar
 from pt_pipeline.errors import DataError
 from pt_pipeline.folders import SOURCES
 from pt_pipeline.ingest.formats.files import File, blaming_the_file
@@ -26,6 +26,7 @@ from pt_pipeline.ingest.parse.feeds import load_feed
 from pt_pipeline.ingest.parse.mapping import Mapping, candidates
 from pt_pipeline.ingest.parse.outcomes import explain
 from pt_pipeline.ingest.parse.parser import uncounted
+from pt_pipeline.ingest.parse.polygons import load_polygons
 from pt_pipeline.ingest.parse.records import Records, prepare, shown_names
 from pt_pipeline.settings import Settings
 from pt_pipeline.settings.sources import Source
@@ -76,6 +77,9 @@ class Inspector:
                 if "network" in sources and (feed := self.file.feed()):
                     self._show_feed(load_feed(self.db, feed, block))
                     return True
+                if "network" in sources and self.file.is_geojson:
+                    self._show_polygons(load_polygons(self.db, self.file))
+                    return True
                 mapping, guesser = likeliest(candidates(self.file, blocks), stops)
                 block, self.cards = mapping.block, guesser.cards
                 self._show_table(mapping)
@@ -117,6 +121,12 @@ class Inspector:
         self._say(f"{self.name} is a GTFS feed that starts on {contents.starts or 'no stated day'}.", "bold")
         self._say(f"It has {stops:,} stops, and {routes:,} routes with {patterns:,} orders of stops.")
         self._show_outcomes("from feed_rows", contents)
+
+    def _show_polygons(self, contents: Contents) -> None:
+        first = scalar(self.db, "select arg_min(properties, row) from polygon_rows")
+        self._say(f"{self.name} is read as zones.", "bold")
+        self._say(f"The first has these properties, for zones.id_property and name_property: {first}")
+        self._show_outcomes("from polygon_rows", contents)
 
     def _show_table(self, mapping: Mapping) -> None:
         layout, records = mapping.layout, self._read_start(mapping)

@@ -78,7 +78,7 @@ def _walk(source: str, top: Path) -> Iterator[Landed | None]:
         subfolders[:] = filter(is_data, subfolders)
         files, within = sorted(filter(is_data, names)), Path(folder).relative_to(top).as_posix()
         if source == "network" and is_feed(files):
-            feed = [name for name in files if name.endswith((".txt", ".geojson"))]
+            feed = [name for name in files if name.endswith(".txt") or name == "locations.geojson"]
             yield _describe(source, within, folder, tuple(f"{folder}/{name}" for name in feed))
             files = [name for name in files if name not in feed]
         for name in files:

@@ -42,12 +42,20 @@ class File:
     def suffix(self) -> str:
         return Path(self.path.name).suffix.lower()
 
+    @property
+    def is_geojson(self) -> bool:
+        return self.suffix in (".geojson", ".json")
+
     def is_empty(self) -> bool:
         with self.path.open("rb") as file:
             return not file.read(4096).strip()
 
     def table(self, block: Source, fit: Fit) -> Table:
         """The table in the file, whose header is the row that `fit` scores highest."""
+        if self.suffix == ".geojson":
+            raise DataError(
+                "GeoJSON is read only for zones, unpacked in landing/network. Save a table as CSV."
+            )
         if _NOT_TABLES.fullmatch(self.suffix):
             raise DataError(f"{self.suffix} files cannot be read. Save it as CSV, Parquet or xlsx.")
         if self.suffix in (".parquet", ".pq"):

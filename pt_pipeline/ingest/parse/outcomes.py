@@ -12,6 +12,7 @@ _CURES = {
     "bad_where": "Correct where {block}: every column is text, so use try_cast for numbers.",
     "_sql": "Correct that sql {block}: every column is text, so use try_cast for numbers.",
     "bad_card_id": "A spreadsheet has rounded the card numbers. Export them again, as text.",
+    "bad_geometry": "Save the file again from a GIS as GeoJSON.",
     "alights_before_boarding": "Check board_time and alight_time {block}.",
     "_time": 'Set time_format {block}, for example "%d/%m/%Y %H:%M". A time needs its date too, '
     "and another zone's abbreviation needs timezone.",

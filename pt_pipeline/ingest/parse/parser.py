@@ -24,6 +24,7 @@ from pt_pipeline.ingest.parse.contents import (
 from pt_pipeline.ingest.parse.feeds import load_feed
 from pt_pipeline.ingest.parse.mapping import Mapping, candidates
 from pt_pipeline.ingest.parse.outcomes import FILE_FAILED, explain
+from pt_pipeline.ingest.parse.polygons import load_polygons
 from pt_pipeline.ingest.parse.records import MissingColumnsError, Plan, Records, prepare
 from pt_pipeline.ingest.parse.unusable import count_rows
 from pt_pipeline.settings import Settings
@@ -91,6 +92,10 @@ class Parser:
                 if job.source == "network" and (feed := file.feed()):
                     contents = load_feed(self.db, feed, block)
                     query = f"select {job.number} as delivery, * from feed_rows"
+                    write_rows(self.db, query, job.folder / ROWS_FILE)
+                elif job.source == "network" and file.is_geojson:
+                    contents = load_polygons(self.db, file)
+                    query = f"select {job.number} as delivery, * from polygon_rows"
                     write_rows(self.db, query, job.folder / ROWS_FILE)
                 else:
                     mapping = written_with or candidates(file, blocks)[0]

@@ -14,6 +14,7 @@ from pt_pipeline.ingest.raw.counts import judge_counts
 from pt_pipeline.ingest.raw.network import judge_network
 from pt_pipeline.ingest.raw.questionnaires import judge_questionnaires
 from pt_pipeline.ingest.raw.rows import bind, within
+from pt_pipeline.ingest.raw.zones import judge_polygons
 
 SQL = Path(__file__).parent
 OUTSIDE_DATES = "outside_dates"
@@ -113,12 +114,14 @@ def _judge_whole_tables(db: DuckDBPyConnection, deliveries: Deliveries) -> None:
     judge_network(db, deliveries)
     judge_questionnaires(db, deliveries)
     judge_counts(db, deliveries)
+    judge_polygons(db, deliveries)
     db.execute("""
         create temp table not_merged as
         select delivery, row, outcome from judged_stops where outcome is not null
         union all select delivery, row, outcome from judged_route_stops where outcome is not null
         union all select delivery, row, outcome from resent_questionnaires
-        union all select delivery, row, outcome from judged_counts where outcome is not null;
+        union all select delivery, row, outcome from judged_counts where outcome is not null
+        union all select delivery, row, outcome from replaced_polygons;
 
         create temp view daily_outcomes as
         select delivery, service_date, outcome, outcomes.rows, listed_rows

@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from pt_pipeline.folders import SOURCES
 from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.orchestration.plan.step import step
+from pt_pipeline.settings.demand import ZoneSettings
 from pt_pipeline.tables.problems import FAILED_DAYS
 from pt_pipeline.tables.raw import (
     AFC_OUTCOMES,
@@ -21,6 +22,7 @@ from pt_pipeline.tables.raw import (
     ROW_LEDGER,
     STOPS,
     SURVEY,
+    ZONES,
 )
 
 
@@ -78,6 +80,14 @@ def route_stops(db: DuckDBPyConnection, deliveries: Deliveries) -> tuple[DuckDBP
     from pt_pipeline.ingest.raw.network import merge_route_stops
 
     return merge_route_stops(db, deliveries)
+
+
+@step(ZONES, landed=["network"])
+def zones(db: DuckDBPyConnection, deliveries: Deliveries, zones: ZoneSettings) -> DuckDBPyRelation:
+    """Zones from the polygons of GeoJSON files, each with an id and a name of its own."""
+    from pt_pipeline.ingest.raw.zones import merge_zones
+
+    return merge_zones(db, deliveries, zones)
 
 
 @step(SURVEY, landed=["survey"])

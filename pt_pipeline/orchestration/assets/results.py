@@ -3,12 +3,12 @@
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.orchestration.plan.step import previous_month, step
-from pt_pipeline.settings.model import FlowSettings, SegmentSettings
+from pt_pipeline.settings.model import SegmentSettings
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline.tables.chains import SERVICE_DAYS
+from pt_pipeline.tables.demand import STOP_ZONES
 from pt_pipeline.tables.graph import INDICATORS
 from pt_pipeline.tables.model import COMMUTER_MODEL, MODEL_PREDICTIONS
-from pt_pipeline.tables.raw import STOPS
 from pt_pipeline.tables.results import (
     COMMUTER_BANDS,
     COMMUTER_FLOWS,
@@ -39,12 +39,12 @@ def commuter_counts(db: DuckDBPyConnection, segments: SegmentSettings) -> tuple[
     return estimate_shares(db, segments)
 
 
-@step(COMMUTER_FLOWS, reads=[RIDER_SEGMENTS, INDICATORS, STOPS])
-def commuter_flows(db: DuckDBPyConnection, flows: FlowSettings, privacy: PrivacySettings) -> DuckDBPyRelation:
+@step(COMMUTER_FLOWS, reads=[RIDER_SEGMENTS, INDICATORS, STOP_ZONES])
+def commuter_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> DuckDBPyRelation:
     """Commuters by home and work zone, with small groups hidden."""
     from pt_pipeline.model.flows import count_flows
 
-    return count_flows(db, flows, privacy)
+    return count_flows(db, privacy)
 
 
 @step(SEGMENT_MOVEMENT, reads=[RIDER_SEGMENTS, previous_month(RIDER_SEGMENTS)])

@@ -1,10 +1,9 @@
 """Where commuters live and work."""
 
-from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import run_sql, scalar
+from pt_pipeline.database import scalar
 from pt_pipeline.report.arrow_map import draw_flows
 from pt_pipeline.report.blocks import Figure, Listing
 from pt_pipeline.report.style import Row, counted
@@ -34,12 +33,11 @@ def largest_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing |
     in_flows = scalar(db, "select sum(commuters) from commuter_flows where kind = 'flow'")
     return Listing(
         "The largest flows",
-        f"Flows that are large enough to show hold {in_flows / everyone:.0%} of commuters. A square zone is "
-        "named after its most central stop.",
+        f"Flows that are large enough to show hold {in_flows / everyone:.0%} of commuters.",
         [
             {
-                "Home": flow["home_name"],
-                "Work": "The same zone" if flow["home_zone"] == flow["work_zone"] else flow["work_name"],
+                "Home": flow["home_zone_name"],
+                "Work": "The same zone" if flow["home_zone"] == flow["work_zone"] else flow["work_zone_name"],
                 "Commuters": flow["commuters"],
                 "Share of all": flow["commuters"] / everyone,
             }
@@ -51,8 +49,10 @@ def largest_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing |
 
 
 def _largest(db: DuckDBPyConnection, privacy: PrivacySettings, limit: int) -> list[Row]:
-    query = Path(__file__).with_name("named_flows.sql")
-    return run_sql(db, query, flows_shown=limit, min_group_riders=privacy.min_group_riders).to_dicts()
+    return db.sql(f"""
+        from commuter_flows where kind = 'flow' and commuters >= {privacy.min_group_riders}
+        order by commuters desc, home_zone, work_zone limit {limit}
+    """).to_dicts()
 
 
 def _is_drawable(flow: Row) -> bool:

@@ -1,4 +1,5 @@
-from pt_pipeline.tables.demand import COUNT_COMPARISON
+from pt_pipeline.tables.demand import COUNT_COMPARISON, STOP_ZONES
+from pt_pipeline.tables.raw import ZONES
 
 
 def compared(counted, fares, scaled):
@@ -7,6 +8,10 @@ def compared(counted, fares, scaled):
 
 
 CASES = {
+    "stop_zones.polygons_hold_the_stops": {
+        STOP_ZONES: [{"stop_name": "Mill", "stop_lat": 60, "is_in_use": True, "source": "grid"}],
+        ZONES: [{"zone": "1"}],
+    },
     "count_comparison.counts_have_fares": compared(10, 0, 0),
     "count_comparison.counts_are_met": compared(10, 8, 9),
     "count_comparison.counts_cover_the_fares": compared(5, 8, 5),
