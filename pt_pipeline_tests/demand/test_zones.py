@@ -5,7 +5,7 @@ from pt_pipeline.demand.zones import zone_stops
 from pt_pipeline.settings.model import FlowSettings
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
 from pt_pipeline.tables.demand import STOP_ZONES
-from pt_pipeline.tables.raw import ROUTE_STOPS, STOPS, ZONES
+from pt_pipeline.tables.raw import RAW_AFC, ROUTE_STOPS, STOPS, ZONES
 from pt_pipeline_tests.support import broken_rules, keep, load
 
 
@@ -18,10 +18,11 @@ def polygon(zone, name, west, east):
     return {"zone": zone, "zone_name": name, "lat": 60.5, "lon": (west + east) / 2, "geometry": outline}
 
 
-def zones_of(db, stops, polygons=(), rides=(), **flows):
+def zones_of(db, stops, polygons=(), rides=(), taps=(), **flows):
     load(db, STOPS, stops)
     load(db, ZONES, polygons)
     load(db, ROUTE_STOPS)
+    load(db, RAW_AFC, taps)
     load(db, CALIBRATED_STAGES, [{"board_stop": start, "alight_stop": end} for start, end in rides])
     zones = keep(db, STOP_ZONES, zone_stops(db, FlowSettings(**flows)))
     assert broken_rules(db, STOP_ZONES) == set()
@@ -43,6 +44,12 @@ def test_of_overlapping_polygons_the_smallest_has_the_stop(db):
 def test_a_platform_with_no_position_is_where_its_station_is(db):
     zones = zones_of(db, [stop("S", 10.5), stop("P", parent_station="S")], [polygon("1", "Town", 10, 11)])
     assert zones["P"] == "Town"
+
+
+def test_with_no_stop_list_stops_are_where_their_taps_were(db):
+    taps = [{"board_stop": "Pier", "board_lat": 60.2, "board_lon": 10.2}]
+    zones = zones_of(db, [], [polygon("1", "Town", 10, 11)], [("Pier", "@60.100,10.500")], taps)
+    assert zones == {"Pier": "Town", "@60.100,10.500": "Town"}
 
 
 def test_no_two_zones_have_one_name_or_id(db):

@@ -9,7 +9,7 @@ from pt_pipeline.orchestration.assets import model, results, survey
 from pt_pipeline.settings import Settings
 from pt_pipeline.tables.chains import SERVICE_DAYS
 from pt_pipeline.tables.graph import INDICATORS
-from pt_pipeline.tables.raw import STOPS, SURVEY
+from pt_pipeline.tables.raw import SURVEY
 from pt_pipeline.tables.results import RIDER_SEGMENTS
 from pt_pipeline_tests.support import MONTH, keep, load
 

@@ -1,4 +1,3 @@
-
 from pt_pipeline.orchestration.assets.results import commuter_flows, segment_movement
 from pt_pipeline.tables.demand import STOP_ZONES
 from pt_pipeline.tables.results import COMMUTER_FLOWS, RIDER_SEGMENTS

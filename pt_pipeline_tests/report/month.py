@@ -90,7 +90,7 @@ def full_month():
         ],
         "commuter_share": [SHARE | {"note": "A network that learnt from 189 respondents."}],
         "commuter_bands": [SHARE | {"band": "15 days or more", "days_from": 15}],
-        "commuter_flows": [flow(21), {"kind": "suppressed", "commuters": 9}],
+        "commuter_flows": [flow(21, SCRIPT, "동탄역\x0b人民广场"), {"kind": "suppressed", "commuters": 9}],
         "segment_movement": [{"previous_segment": "absent", "segment": "commuter", "riders": 14}],
         "transfer_thresholds": [
             {"transfer": "bus>metro", "measure": "alight_to_board", "gaps": 43, "links": 40}

@@ -7,10 +7,10 @@ from pt_pipeline.settings.model import FlowSettings
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
 from pt_pipeline.tables.chains import SERVICE_DAYS
 from pt_pipeline.tables.demand import BOARDING_SCALES, COUNT_COMPARISON, STOP_ZONES
-from pt_pipeline.tables.raw import BOARDING_COUNTS, ROUTE_STOPS, STOPS, ZONES
+from pt_pipeline.tables.raw import BOARDING_COUNTS, RAW_AFC, ROUTE_STOPS, STOPS, ZONES
 
 
-@step(STOP_ZONES, reads=[ZONES, STOPS, ROUTE_STOPS, CALIBRATED_STAGES])
+@step(STOP_ZONES, reads=[ZONES, STOPS, ROUTE_STOPS, RAW_AFC, CALIBRATED_STAGES])
 def stop_zones(db: DuckDBPyConnection, flows: FlowSettings) -> DuckDBPyRelation:
     """Each stop's zone: its polygon, else its zone in the stop list, else a square of the grid."""
     from pt_pipeline.demand.zones import zone_stops

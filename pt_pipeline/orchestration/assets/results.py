@@ -9,6 +9,7 @@ from pt_pipeline.tables.chains import SERVICE_DAYS
 from pt_pipeline.tables.demand import STOP_ZONES
 from pt_pipeline.tables.graph import INDICATORS
 from pt_pipeline.tables.model import COMMUTER_MODEL, MODEL_PREDICTIONS
+from pt_pipeline.tables.raw import STOPS
 from pt_pipeline.tables.results import (
     COMMUTER_BANDS,
     COMMUTER_FLOWS,
@@ -39,7 +40,7 @@ def commuter_counts(db: DuckDBPyConnection, segments: SegmentSettings) -> tuple[
     return estimate_shares(db, segments)
 
 
-@step(COMMUTER_FLOWS, reads=[RIDER_SEGMENTS, INDICATORS, STOP_ZONES])
+@step(COMMUTER_FLOWS, reads=[RIDER_SEGMENTS, INDICATORS, STOP_ZONES, STOPS])
 def commuter_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> DuckDBPyRelation:
     """Commuters by home and work zone, with small groups hidden."""
     from pt_pipeline.model.flows import count_flows

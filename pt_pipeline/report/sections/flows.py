@@ -1,6 +1,5 @@
 """Where commuters live and work."""
 
-
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import scalar
