@@ -1,11 +1,14 @@
 """DuckDB connections, and the way that SQL files and values reach them."""
 
-import resource
+import functools
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+DUCKDB_MEMORY_SHARE = 0.8  # of the machine, when it is given no limit
 MACROS = """
 create temp macro metres_between(lat1, lon1, lat2, lon2) as
     111195 * sqrt(pow(lat2 - lat1, 2) + pow((lon2 - lon1) * cos(radians((lat1 + lat2) / 2)), 2));
@@ -21,9 +24,7 @@ def connect(
     memory_mb: int | None = None, threads: int | None = None, spill: Path | None = None
 ) -> DuckDBPyConnection:
     """An in-memory connection that downloads nothing and keeps no row order unless a query asks for one."""
-    # A query holds all of a table's files open, and a few years of days pass the usual limit.
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_240)), hard))
+    _allow_many_open_files()
     limits = {"memory_limit": memory_mb and f"{memory_mb}MB", "threads": threads, "temp_directory": spill}
     db = duckdb.connect(
         config={
@@ -32,8 +33,33 @@ def connect(
             **{name: str(value) for name, value in limits.items() if value},
         }
     )
-    db.execute("set enable_progress_bar = false;" + MACROS)
-    return db
+    return prepare(db)
+
+
+def prepare(db: DuckDBPyConnection) -> DuckDBPyConnection:
+    """Give a new connection or cursor the macros that every query may use."""
+    return db.execute("set enable_progress_bar = false;" + MACROS)
+
+
+def _allow_many_open_files() -> None:
+    """A query holds all of a table's files open, and a few years of days pass Unix's usual limit."""
+    with suppress(ImportError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_240)), hard))
+
+
+class Machine(NamedTuple):
+    cores: int
+    memory_mb: int
+
+
+@functools.cache
+def machine() -> Machine:
+    """What this process may use: in a container, its limits. DuckDB reads them to set its own defaults."""
+    with duckdb.connect() as db:
+        return Machine(setting(db, "threads"), int(_memory_limit(db) / DUCKDB_MEMORY_SHARE / 1e6))
 
 
 def run_sql(db: DuckDBPyConnection, path: Path, **variables: object) -> DuckDBPyRelation:
@@ -65,5 +91,8 @@ def setting(db: DuckDBPyConnection, name: str):  # type: ignore[no-untyped-def]
 
 def parts_to_fit(db: DuckDBPyConnection, table: str, bytes_per_row: int) -> int:
     """Into how many parts `table` must be cut for each to be within the connection's memory limit."""
-    limit = scalar(db, "select parse_formatted_bytes(current_setting('memory_limit'))")
-    return 1 + bytes_per_row * scalar(db, f"select count(*) from {table}") // limit
+    return 1 + bytes_per_row * scalar(db, f"select count(*) from {table}") // _memory_limit(db)
+
+
+def _memory_limit(db: DuckDBPyConnection) -> int:
+    return scalar(db, "select parse_formatted_bytes(current_setting('memory_limit'))")

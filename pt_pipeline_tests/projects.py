@@ -87,15 +87,14 @@ def query(root, sql):
 def results(root):
     """Every table's rows, to compare between projects that share a key."""
     with Project(root).connect() as db:
-        return {
-            name: sorted(
-                map(
-                    _rounded,
-                    db.sql(f"select columns(lambda c: c !~ '.*({NOT_RESULTS}).*') from {name}").fetchall(),
-                )
-            )
-            for name in RESULTS
-        }
+        return rows_of(db)
+
+
+def rows_of(db):
+    columns = f"columns(lambda c: c !~ '.*({NOT_RESULTS}).*')"
+    return {
+        name: sorted(map(_rounded, db.sql(f"select {columns} from {name}").fetchall())) for name in RESULTS
+    }
 
 
 def _rounded(row):

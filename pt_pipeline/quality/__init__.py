@@ -4,8 +4,7 @@ Great Expectations validates the small tables. It has no DuckDB engine and works
 the rows that break each rule in large tables, and in daily ones, of which a backfill builds thousands.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from math import isfinite
 from pathlib import Path
@@ -18,6 +17,7 @@ from pt_pipeline.quality.findings import Finding, Inspection
 from pt_pipeline.tables.schema import KEY_RULE, Rule, Table
 
 SMALL_ROWS = 20_000
+ONE_SCAN_ROWS = 200_000
 EXAMPLES_SHOWN = 5
 
 
@@ -25,20 +25,17 @@ def inspect_table(db: DuckDBPyConnection, table: Table, suites: Sequence[Path] =
     """Count, measure and check the rows that the connection has under the table's name."""
     aggregates = ", ".join(["count(*)", *table.figures.values()])
     [(rows, *figures)] = db.sql(f"select {aggregates} from {table.name}").fetchall()
-    if rows == 0:
-        broken = []
-    elif rows <= SMALL_ROWS and table.period != "day":
+    if 0 < rows <= SMALL_ROWS and table.period != "day":
         from pt_pipeline.quality.expectations import validate_rules
 
-        broken = list(validate_rules(db, table))
+        findings = [_finding(db, table, *breach) for breach in validate_rules(db, table)]
     else:
-        broken = list(_count_rules(db, table, rows))
+        findings = check_rules(db, table, rows)
     shown = {
         label: _plain(value)
         for label, value in zip(table.figures, figures, strict=True)
         if value is not None and (not isinstance(value, float) or isfinite(value))
     }
-    findings = [_finding(db, table, *breach) for breach in broken]
     if suites and rows:
         from pt_pipeline.quality.own_expectations import validate_suites
 
@@ -46,21 +43,34 @@ def inspect_table(db: DuckDBPyConnection, table: Table, suites: Sequence[Path] =
     return Inspection(rows, shown, findings)
 
 
-def _count_rules(db: DuckDBPyConnection, table: Table, rows: int) -> Iterator[tuple[Rule, int, int]]:
-    """Each rule that is broken, with how many rows break it and how many it is about."""
-    rules = [rule for rule in table.all_rules if rule.name != KEY_RULE]
-    conditions = {condition for rule in rules for condition in (rule.among, rule.breach)}
-    # A scan for each, since DuckDB settles most from a column's bounds or dictionary and reads no row.
-    scans = (f"select {literal(one)}, count(*) from {table.name} where {one}" for one in conditions)
-    counts = Counter(dict(db.sql(" union all ".join(scans)).fetchall()))
-    for rule in table.all_rules:
+def check_rules(db: DuckDBPyConnection, table: Table, rows: int) -> list[Finding]:
+    """What DuckDB finds wrong with the table, which has that many rows."""
+    rules = table.all_rules if rows else []
+    conditions = {one for rule in rules if rule.name != KEY_RULE for one in (rule.among, rule.breach)}
+    counts, findings = _count(db, table, rows, list(conditions)), []
+    for rule in rules:
         if rule.name == KEY_RULE:
             key = ", ".join(map(identifier, table.key))
             violations, among = rows - len(db.sql(f"select distinct {key} from {table.name}")), rows
         else:
             violations, among = counts[rule.breach], counts[rule.among]
         if violations and violations / among > rule.tolerance:
-            yield rule, violations, among
+            findings.append(_finding(db, table, rule, violations, among))
+    return findings
+
+
+def _count(db: DuckDBPyConnection, table: Table, rows: int, conditions: list[str]) -> dict[str, int]:
+    """The rows that meet each condition."""
+    if not conditions:
+        return {}
+    # With a scan for each, DuckDB settles most from a column's bounds or dictionary, and reads no row.
+    # That pays for the longer planning only in a large table.
+    if rows > ONE_SCAN_ROWS:
+        scans = (f"select {literal(one)}, count(*) from {table.name} where {one}" for one in conditions)
+        return dict(db.execute(" union all ".join(scans)).fetchall())
+    counters = ", ".join(f"count(case when {one} then 1 end)" for one in conditions)
+    [counts] = db.execute(f"select {counters} from {table.name}").fetchall()
+    return dict(zip(conditions, counts, strict=True))
 
 
 def _finding(db: DuckDBPyConnection, table: Table, rule: Rule, violations: int, among: int) -> Finding:

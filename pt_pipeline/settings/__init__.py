@@ -5,7 +5,7 @@ import tomllib
 import zoneinfo
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
@@ -113,9 +113,7 @@ def load_settings(root: Path) -> Settings:
     """The settings of the project in `root`, or a `UsageError` that names each wrong key."""
     path = root / SETTINGS_FILE
     try:
-        return Settings.model_validate(
-            tomllib.loads(path.read_text(encoding="utf-8-sig")), context={"root": root}
-        )
+        return check_settings(tomllib.loads(path.read_text(encoding="utf-8-sig")), root, str(path))
     except FileNotFoundError:
         raise UsageError(
             f"{root} has no {SETTINGS_FILE}. Choose a project with --project, or make one with "
@@ -125,9 +123,15 @@ def load_settings(root: Path) -> Settings:
         raise UsageError(f"{path} is not UTF-8. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: {error}") from None
+
+
+def check_settings(keys: dict[str, Any], root: Path, place: str) -> Settings:
+    """The files that `keys` name are looked for in `root`. Errors begin with `place`."""
+    try:
+        return Settings.model_validate(keys, context={"root": root})
     except ValidationError as error:
         faults = (_explain(fault["loc"], fault["type"], fault["msg"]) for fault in error.errors())
-        raise UsageError("\n".join(f"{path}: {fault}" for fault in faults)) from None
+        raise UsageError("\n".join(f"{place}: {fault}" for fault in faults)) from None
 
 
 def _explain(place: tuple[int | str, ...], kind: str, message: str) -> str:
