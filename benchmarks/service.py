@@ -33,9 +33,8 @@ TRUTH = """
 # The simulator's routes have one pattern each way, and a loop ends at the stop where it begins.
 LINK_LOADS = """
     with links as (
-        select route_id, direction, sequence, stop_id, max(sequence) over (partition by route_id, direction) - 1 as n
         from route_stops
-        qualify sequence <= n or stop_id <> first(stop_id) over (partition by route_id, direction order by sequence)
+        qualify sequence = min(sequence) over (partition by route_id, direction, stop_id)
     ),
     truth as (
         select month, ride.route_id, ride.direction, link.sequence, sum(1 / days) as true_load
@@ -96,8 +95,7 @@ COMMUTES = """
 """
 BY_RIDER = """
     select
-        case when estimated_share is null then 'none' when estimated_share < 0.5 then 'timed' else 'estimated' end
-            as duration,
+        if(estimated_share is null, 'none', if(estimated_share < 0.5, 'timed', 'estimated')) as duration,
         count(*) as commuters,
         round(median(found.minutes), 1) as median_minutes,
         round(median(truth.minutes), 1) as true_minutes,

@@ -29,7 +29,8 @@ MACROS = f"""
         lead(board_time) over in_order as next_board_time
     from (
         select
-            rider_id, service_date, mode, route_id, board_time, board_stop, alight_time, alight_stop, distance_m,
+            rider_id, service_date, mode, route_id, distance_m,
+            board_time, board_stop, alight_time, alight_stop,
             coalesce(board_time, alight_time, tap_time) as start_time
         from calibrated_stages
         where is_in_range(rider_id) and {IS_HOLDERS}
@@ -53,4 +54,6 @@ def gather_by_riders(db: DuckDBPyConnection, query: Path, table: str) -> None:
     """Fill a temporary table from a query that uses `is_in_range`, with no more riders than fit in memory."""
     for part, (first, last) in enumerate(_rider_ranges(db, CALIBRATED_STAGES)):
         rows = run_sql(db, query, first_rider=first, last_rider=last).sql_query()
-        db.execute(f"insert into {table} {rows}" if part else f"create or replace temp table {table} as {rows}")
+        db.execute(
+            f"insert into {table} {rows}" if part else f"create or replace temp table {table} as {rows}"
+        )

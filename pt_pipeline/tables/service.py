@@ -68,7 +68,9 @@ ROUTE_LOADS = Table(
         _amount("commuter_load", "The commuters among them; empty without verdicts.", required=False),
         _amount("shared_out_load", "The part of the load that had an unknown end.", required=False),
         Column("is_assigned", "BOOLEAN", "Gate rides were put on this line by shortest path.", required=True),
-        count("riders", "At least this many cards got on, got off or rode past in the month. It stops at 128."),
+        count(
+            "riders", "At least this many cards got on, got off or rode past in the month. It stops at 128."
+        ),
     ],
     rules=[
         Rule(
@@ -147,7 +149,8 @@ COMMUTES = Table(
             "every_commuter_described",
             "The rows are not as many as the commuters in rider_segments",
             OUR_FAULT,
-            "(select count(*) from commutes) <> (select count(*) from rider_segments where segment = 'commuter')",
+            "(select count(*) from commutes) "
+            "<> (select count(*) from rider_segments where segment = 'commuter')",
         )
     ],
     figures={

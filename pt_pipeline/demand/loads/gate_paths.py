@@ -23,7 +23,11 @@ def find_gate_paths(db: DuckDBPyConnection, station_walk_m: float) -> None:
         )
     """)
     edges = run_sql(
-        db, Path(__file__).with_name("gate_edges.sql"), boarding_m=BOARDING_M, walked_m=WALKED_M, walk_m=station_walk_m
+        db,
+        Path(__file__).with_name("gate_edges.sql"),
+        boarding_m=BOARDING_M,
+        walked_m=WALKED_M,
+        walk_m=station_walk_m,
     ).fetchnumpy()
     if not len(edges["cost"]):
         return

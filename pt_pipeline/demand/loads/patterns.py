@@ -18,9 +18,10 @@ PATTERN_STOPS = """
     inner join stop_numbers using (stop_id)
 """
 WAYS = """
-    select way, list(pattern order by len(stations) desc, pattern), list(stations order by len(stations) desc, pattern)
-    from (select way, pattern, list(station order by place) as stations from pattern_stops group by way, pattern)
-    group by way
+    with patterns as (
+        select way, pattern, list(station order by place) as stations from pattern_stops group by way, pattern
+    )
+    select way, list(pattern order by pattern), list(stations order by pattern) from patterns group by way
 """
 SEQUENCES = pa.schema({"way": pa.int64(), "pattern": pa.int64(), "sequences": pa.list_(pa.int64())})
 

@@ -40,7 +40,8 @@ SHARE = """
 
     matches as (
         select
-            flow, open.day_type, open.period, open.mode, open.route_id, open.people, open.commuters, open.seen,
+            flow, open.day_type, open.period, open.mode, open.route_id,
+            open.people, open.commuters, open.seen,
             model.direction, model.way, model.origin, model.destination, model.people as weight
         from open_flows as open
         inner join models as model
@@ -52,7 +53,8 @@ SHARE = """
 
     totals as (select flow, total(weight) as whole from matches group by flow)
 
-    select * exclude (weight, whole) replace (people * weight / whole as people, commuters * weight / whole as commuters)
+    select * exclude (weight, whole)
+        replace (people * weight / whole as people, commuters * weight / whole as commuters)
     from matches inner join totals using (flow);
 
     insert into routed_flows by name select * exclude (flow), true as is_shared from shared_flows;

@@ -57,7 +57,9 @@ def zone_commuting(db: DuckDBPyConnection) -> DuckDBPyRelation:
 
 
 @step(DIRECT_SERVICE_CANDIDATES, reads=[COMMUTES, STOPS, STOP_ZONES])
-def direct_service_candidates(db: DuckDBPyConnection, direct_service: DirectServiceSettings) -> DuckDBPyRelation:
+def direct_service_candidates(
+    db: DuckDBPyConnection, direct_service: DirectServiceSettings
+) -> DuckDBPyRelation:
     """Corridors where many commuters leave together and now transfer or go far round."""
     from pt_pipeline.demand.corridors import find_candidates
 
