@@ -1,7 +1,8 @@
 """Zones, and the journeys of an average day between them."""
 
-from pt_pipeline.tables.raw import ROUTE_ID
-from pt_pipeline.tables.schema import MONTH, Column, Rule, Table, count, position
+from pt_pipeline.tables.graph import PURPOSES
+from pt_pipeline.tables.raw import IS_HOLDERS, ROUTE_ID
+from pt_pipeline.tables.schema import MONTH, OUR_FAULT, Column, Rule, Table, count, position
 
 DAY_TYPE = Column(
     "day_type",
@@ -113,3 +114,97 @@ COUNT_COMPARISON = Table(
     ],
     figures={"Counted per fare": "round(sum(counted_boardings) / nullif(sum(fare_boardings), 0), 3)"},
 )
+
+RIDERLESS_RIDES = f"""
+    select *, passengers - ({IS_HOLDERS})::int as riderless_passengers from calibrated_stages
+    where riderless_passengers > 0 and (is_gated(mode) and board_stop = alight_stop) is not true
+"""
+"""SQL for the rides that carry people who are in no chain, unless they went in and out of one station."""
+
+
+def _trips(name: str, description: str) -> Column:
+    return Column(name, "DOUBLE", description, required=True, low=0)
+
+
+def _zone(end: str) -> list[Column]:
+    return [
+        Column(f"{end}_zone", "VARCHAR", f"The {end}'s zone; empty if no ride of its mode shows a stop."),
+        Column(f"{end}_zone_name", "VARCHAR", "That zone's name."),
+    ]
+
+
+def _matrix(name: str, places: str, *stops: Column) -> Table:
+    is_complete = "service_date in (select service_date from service_days where status = 'complete')"
+    in_the_matrix = f"""(
+        select sum(trips - expansion_trips) from {name} inner join service_days
+        on status = 'complete' and is_working_day = (day_type = 'working')
+    )"""
+    in_the_fares = f"""(
+        (select count(*) from completed_chains)
+        + (select ifnull(sum(riderless_passengers), 0) from ({RIDERLESS_RIDES}) where {is_complete})
+    )"""
+    return Table(
+        name,
+        about=f"Journeys between {places} on an average day.",
+        group="demand",
+        period="month",
+        row=f"a pair of {places}, for one type of day, period and purpose. Rows do not overlap",
+        columns=[
+            MONTH,
+            DAY_TYPE,
+            PERIOD,
+            Column("purpose", "VARCHAR", "As in `completed_chains`; empty if unknown.", values=PURPOSES),
+            *stops,
+            *_zone("origin"),
+            *_zone("destination"),
+            _trips("trips", "Journeys a day: the sum of the next three."),
+            _trips("recorded_trips", "Card holders' journeys whose destination a tap or GPS gives."),
+            _trips("inferred_trips", "Those whose destination is inferred from the rider's other rides."),
+            Column(
+                "scaled_trips",
+                "DOUBLE",
+                "The rest: journeys with an unknown end that are shared out, and the next two.",
+                required=True,
+            ),
+            _trips(
+                "riderless_trips", "Journeys of companions, and of fares with a shared number or no card."
+            ),
+            Column(
+                "expansion_trips",
+                "DOUBLE",
+                "What scaling to counts adds; negative if a count is below the fares.",
+                required=True,
+            ),
+            Column(
+                "commuter_trips", "DOUBLE", "The commuters' part of `trips`; empty with no verdicts.", low=0
+            ),
+        ],
+        rules=[
+            Rule(
+                "parts_add_up",
+                "{cell has|cells have} parts that do not add up to the trips",
+                OUR_FAULT,
+                "abs(recorded_trips + inferred_trips + scaled_trips - trips) > 1e-6 "
+                "or commuter_trips > trips + 1e-6",
+            ),
+            Rule(
+                "trips_add_up_to_journeys",
+                "The matrix does not hold as many journeys as the complete days do",
+                OUR_FAULT,
+                f"abs({in_the_matrix} - {in_the_fares}) > 0.01 + 1e-6 * {in_the_fares}",
+            ),
+        ],
+        figures={
+            "Trips on a working day": "round(sum(trips) filter (day_type = 'working'))",
+            "Share scaled": "round(sum(scaled_trips) / nullif(sum(trips), 0), 3)",
+        },
+    )
+
+
+STOP_OD_MATRIX = _matrix(
+    "stop_od_matrix",
+    "stops",
+    Column("origin_stop", "VARCHAR", "Where the journeys begin."),
+    Column("destination_stop", "VARCHAR", "Where they end."),
+)
+OD_MATRIX = _matrix("od_matrix", "zones")

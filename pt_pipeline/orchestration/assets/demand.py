@@ -3,11 +3,14 @@
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.orchestration.plan.step import step
+from pt_pipeline.settings.demand import DemandSettings
 from pt_pipeline.settings.model import FlowSettings
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
-from pt_pipeline.tables.chains import SERVICE_DAYS
-from pt_pipeline.tables.demand import BOARDING_SCALES, COUNT_COMPARISON, STOP_ZONES
+from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
+from pt_pipeline.tables.demand import BOARDING_SCALES, COUNT_COMPARISON, OD_MATRIX, STOP_OD_MATRIX, STOP_ZONES
+from pt_pipeline.tables.graph import COMPLETED_CHAINS
 from pt_pipeline.tables.raw import BOARDING_COUNTS, RAW_AFC, ROUTE_STOPS, STOPS, ZONES
+from pt_pipeline.tables.results import RIDER_SEGMENTS
 
 
 @step(STOP_ZONES, reads=[ZONES, STOPS, ROUTE_STOPS, RAW_AFC, CALIBRATED_STAGES])
@@ -24,3 +27,24 @@ def boarding_scales(db: DuckDBPyConnection) -> tuple[DuckDBPyRelation, DuckDBPyR
     from pt_pipeline.demand.scaling import scale_to_counts
 
     return scale_to_counts(db)
+
+
+@step(
+    STOP_OD_MATRIX,
+    OD_MATRIX,
+    reads=[
+        COMPLETED_CHAINS,
+        TRAVEL_CHAINS,
+        CALIBRATED_STAGES,
+        SERVICE_DAYS,
+        RIDER_SEGMENTS,
+        STOP_ZONES,
+        BOARDING_SCALES,
+    ],
+    lineage=[STOP_OD_MATRIX, OD_MATRIX],
+)
+def matrices(db: DuckDBPyConnection, demand: DemandSettings) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
+    """The average day's journeys between stops and between zones, with unknown ends shared out."""
+    from pt_pipeline.demand.matrices import count_trips
+
+    return count_trips(db, demand)
