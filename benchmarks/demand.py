@@ -28,7 +28,8 @@ SCORES = """
         from true_rides group by rider_id, chain
     ),
     truth as (
-        select day_type, origin.zone as origin_zone, destination.zone as destination_zone, weight as true_trips
+        select
+            day_type, origin.zone as origin_zone, destination.zone as destination_zone, weight as true_trips
         from true_journeys
         inner join complete_days using (service_date)
         left join stop_zones as origin on origin.stop_id = origin_stop

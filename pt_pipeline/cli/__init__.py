@@ -161,7 +161,7 @@ def rider(card_id: str, root: Path, month: date | None, out: Path | None) -> Non
 @commands.command()
 @click.argument("table")
 @project_option
-@click.option("--out", type=FILE, required=True, help="A .csv or .parquet file; for flows also .geojson.")
+@click.option("--out", type=FILE, required=True, help="A .csv, .parquet, .geojson or .omx file.")
 @click.option("--month", type=Month(), help="[default: all]")
 @click.option("--cards", type=EXISTING, help="A list of card numbers: export those riders only.")
 def export(table: str, root: Path, out: Path, month: date | None, cards: Path | None) -> None:

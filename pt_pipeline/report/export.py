@@ -1,6 +1,5 @@
-"""A table as a CSV, Parquet or GeoJSON file, whole or for a list of cards."""
+"""A table as a CSV, Parquet, GeoJSON or OMX file, whole or for a list of cards."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,11 +10,14 @@ from pt_pipeline.database import identifier, literal, scalar
 from pt_pipeline.errors import UsageError
 from pt_pipeline.ingest.parse.cards import rider_ids
 from pt_pipeline.report.card_list import may_have_heading, read_cards
+from pt_pipeline.report.geojson import GEOMETRIES, write_geojson
+from pt_pipeline.report.omx import PLACES, number_places, write_omx
 from pt_pipeline.report.output import draft_of, format_of
 from pt_pipeline.settings.sources import Operator
-from pt_pipeline.tables.results import COMMUTER_FLOWS
 from pt_pipeline.tables.schema import RIDER_ID, Table
 
+ONLY_FOR = {".geojson": GEOMETRIES, ".omx": PLACES}
+"""The formats that only some tables have."""
 BYTE_ORDER_MARK = "\ufeff"
 # A spreadsheet runs a cell that starts like a formula, but shows it as text after an apostrophe.
 AS_TEXT = r"""
@@ -40,15 +42,21 @@ def export_table(
     With `cards`, write those riders' rows, led by `card_id` and `is_found`. A card with no rows has one,
     with `is_found` false.
     """
-    extension = format_of(out, WRITERS)
-    if extension == ".geojson" and table is not COMMUTER_FLOWS:
-        raise UsageError(f"Only {COMMUTER_FLOWS.name} exports as GeoJSON. Use .csv or .parquet.")
+    extension = format_of(out, [".csv", ".parquet", *ONLY_FOR])
+    if table.name not in ONLY_FOR.get(extension, [table.name]):
+        raise UsageError(f"{extension} is only for {', '.join(ONLY_FOR[extension])}. Use .csv or .parquet.")
     if cards and cards.resolve() == out.resolve():
         raise UsageError(f"{out} is the list of cards. Choose another name for the export.")
 
     query = _rows_of_cards(db, table, cards, key, operators) if cards else f"from {table.name} order by all"
     with draft_of(out) as draft:
-        return WRITERS[extension](db, query, draft)
+        if extension == ".geojson":
+            return write_geojson(db, table.name, draft)
+        if extension == ".omx":
+            with draft_of(out.with_name(f"{out.stem}_{PLACES[table.name]}s.csv")) as key_file:
+                _write_csv(db, number_places(db, table.name), key_file)
+                return write_omx(db, table.name, draft)
+        return (_write_csv if extension == ".csv" else _write_parquet)(db, query, draft)
 
 
 def _rows_of_cards(
@@ -97,22 +105,3 @@ def _csv_cell(name: str, kind: str) -> str:
 
 def _write_parquet(db: DuckDBPyConnection, query: str, path: Path) -> int:
     return scalar(db, f"copy ({query}) to {literal(path)} (format parquet, compression zstd)")
-
-
-def _write_geojson(db: DuckDBPyConnection, query: str, path: Path) -> int:
-    features = [
-        {"type": "Feature", "geometry": _home_to_work(flow), "properties": flow}
-        for flow in db.sql(query).to_dicts()
-    ]
-    collection = {"type": "FeatureCollection", "features": features}
-    path.write_text(json.dumps(collection, ensure_ascii=False, default=str), encoding="utf-8")
-    return len(features)
-
-
-def _home_to_work(flow: dict[str, object]) -> dict[str, object] | None:
-    """No geometry for a flow without coordinates: it is kept, so that the commuters still add up."""
-    ends = [[flow["home_lon"], flow["home_lat"]], [flow["work_lon"], flow["work_lat"]]]
-    return None if any(None in end for end in ends) else {"type": "LineString", "coordinates": ends}
-
-
-WRITERS = {".csv": _write_csv, ".parquet": _write_parquet, ".geojson": _write_geojson}

@@ -80,7 +80,8 @@ def test_trips_are_those_of_the_average_complete_day_of_each_type(db):
     ]
     build(db, journeys, commuters=[1])
     assert db.sql("""
-        select day_type, period, purpose, origin_zone_name, trips, recorded_trips, inferred_trips, commuter_trips
+        select day_type, period, purpose, origin_zone_name,
+            trips, recorded_trips, inferred_trips, commuter_trips
         from od_matrix order by all
     """).fetchall() == [
         ("off", "evening_peak", None, "B town", 1, 1, 0, 0),

@@ -124,7 +124,7 @@ def test_an_unusable_list_is_refused_without_quoting_a_card(look_up, tmp_path, s
     ("out", "cards", "cure"),
     [
         ("stops.xls", None, r"\.csv, \.parquet"),
-        ("stops.geojson", None, "Only commuter_flows"),
+        ("stops.omx", None, "only for od_matrix"),
         ("stops.csv", "cards.csv", "no rows by rider"),
         ("cards.csv", "cards.csv", "is the list of cards"),
         ("folder.csv", None, "could not be written"),
