@@ -10,6 +10,7 @@ from pt_pipeline import Project, quality
 from pt_pipeline.errors import DataError
 from pt_pipeline.folders import create_project
 from pt_pipeline.orchestration.build.building import build
+from pt_pipeline.orchestration.build.retention import expire_months
 from pt_pipeline.orchestration.plan.pipeline import STEPS
 from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.orchestration.plan.task import Task
@@ -54,7 +55,9 @@ def update(root, **planning):
     """Build what is stale, without Dagster, and return the names of the tasks that were built or tried."""
     project, ran = Project(root), []
     steps = {step.name: step for step in STEPS}
-    while wave := next(Planner(project, **planning).stale_waves(), None):
+    while (wave := next(Planner(project, **planning).stale_waves(), [])) or list(
+        expire_months(Planner(project))
+    ):
         for batch in wave:
             for name in batch.steps:
                 ran.append(Task(steps[name], batch.partition))

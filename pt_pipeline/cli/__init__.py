@@ -119,6 +119,27 @@ def forget(file: Path, root: Path) -> None:
 
 
 @commands.command()
+@click.argument("card", nargs=-1)
+@project_option
+@click.option("--cards", type=EXISTING, help="A list of card numbers to erase.")
+def erase(card: tuple[str, ...], root: Path, cards: Path | None) -> None:
+    """Remove riders for good, and print a receipt."""
+    from pt_pipeline.cli.removing import erase_cards
+
+    sys.exit(erase_cards(root, card, cards))
+
+
+@commands.command()
+@click.argument("month", type=Month())
+@project_option
+def reopen(month: date, root: Path) -> None:
+    """Build a month that privacy.keep_months closed again, from its landed files."""
+    from pt_pipeline.cli.removing import reopen
+
+    sys.exit(reopen(root, month))
+
+
+@commands.command()
 @project_option
 def verify(root: Path) -> None:
     """Check every stored file against its checksum."""

@@ -9,10 +9,12 @@ from pt_pipeline.settings.base import Section
 
 
 class PrivacySettings(Section):
-    """What reports and flow tables hide."""
+    """What reports and flow tables hide, and how long riders' rows are kept."""
 
     min_group_riders: int = Field(10, ge=2)
     """Groups of fewer riders are hidden."""
+    keep_months: int | None = Field(None, ge=1, exclude=True)  # no step's version depends on it
+    """Riders' rows are kept for this many months, counting the newest that has fares. Off unless set."""
 
 
 class ResourceSettings(Section):

@@ -45,8 +45,12 @@ class Store:
     def stamp(self, table: Table, partition: date | None) -> Stamp | None:
         return read_stamp(self.path(table, partition))
 
-    def remove(self, table: Table, partition: date) -> None:
-        shutil.rmtree(self.path(table, partition).parent, ignore_errors=True)
+    def remove(self, table: Table, partition: date | None) -> None:
+        path = self.path(table, partition)
+        path.unlink(missing_ok=True)
+        stamp_file(path).unlink(missing_ok=True)
+        if partition:
+            shutil.rmtree(path.parent, ignore_errors=True)
 
     def damage(self, thorough: bool) -> Iterator[Damage]:
         files = (path for path in self.tables.rglob("*.*") if path.suffix in (".duckdb", ".json"))

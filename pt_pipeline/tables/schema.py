@@ -130,6 +130,11 @@ class Table:
         return {"day": "service_date", "month": "month"}.get(self.period)
 
     @property
+    def is_rider_level(self) -> bool:
+        """Whether its rows are about single riders, so that `erase` and `keep_months` remove them."""
+        return any(column.name == RIDER_ID.name for column in self.columns)
+
+    @property
     def definition(self) -> str:
         """The column list of a `create table` statement."""
         return ", ".join(f'"{column.name}" {column.type}' for column in self.columns)

@@ -20,8 +20,6 @@ class Audit:
     """The deliveries that the catalogue and the copies give between them, and what is wrong with either."""
 
     deliveries: dict[int, Delivery] = field(default_factory=dict)
-    examined: set[int] = field(default_factory=set)
-    """Those whose copies had to be read."""
     misdescribed: set[int] = field(default_factory=set)
     """Those of which the catalogue has the only good record."""
     losses: dict[int, list[Damage]] = field(default_factory=dict)
@@ -80,7 +78,6 @@ class Catalogue:
             cure = "Restore it from a backup. Or move its folder out of the store, and land its file again."
             audit.losses[number] = [Damage(description, cure)]
             return
-        audit.examined.add(number)
         if described is None or described.revision < delivery.revision:
             audit.misdescribed.add(number)
         cure = (

@@ -6,6 +6,7 @@ Both carry checksums, and nothing else is needed to use them. Writing the descri
 import os
 import shutil
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from pt_pipeline.disk import (
@@ -21,6 +22,7 @@ from pt_pipeline.ingest.archive.delivery import Delivery
 from pt_pipeline.store.partitions import Store
 
 DESCRIPTION = "delivery.json"
+DRAFT = "draft"
 
 
 class Copies:
@@ -54,7 +56,7 @@ class Copies:
         """Describe a delivery, with `new_rows` moved in as its rows. The old ones stay until `tidy`."""
         folder = target = self._folder_of(delivery.number)
         if not target.exists():  # so that no copy is ever seen without its description
-            folder = self.folder / "draft"
+            folder = self.folder / DRAFT
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
         if new_rows is not None:
@@ -69,11 +71,13 @@ class Copies:
             move_durably(folder, target)
         return delivery.but(copy_signature=self.signature(delivery))
 
-    def tidy(self, delivery: Delivery) -> None:
-        """Delete the rows that a whole copy's description has replaced or withdrawn."""
-        folder = self._folder_of(delivery.number)
-        for path in {*folder.glob("*.parquet"), *folder.glob("*.draft")} - set(self.rows_of(delivery)):
-            path.unlink()
+    def tidy(self, whole: Iterable[Delivery]) -> None:
+        """Delete unfinished drafts, and the rows that whole copies' descriptions have replaced or withdrawn."""
+        shutil.rmtree(self.folder / DRAFT, ignore_errors=True)
+        for delivery in whole:
+            for path in self._folder_of(delivery.number).iterdir():
+                if path.suffix in (".parquet", ".draft") and path.stem not in delivery.row_files:
+                    path.unlink()
 
     def remove(self, number: int) -> None:
         shutil.rmtree(self._folder_of(number), ignore_errors=True)

@@ -16,6 +16,7 @@ from pt_pipeline.ingest.archive.delivery import Delivery
 from pt_pipeline.ingest.archive.editing import editing
 from pt_pipeline.ingest.archive.landing import landed_files
 from pt_pipeline.ingest.archive.losses import require_known, require_whole
+from pt_pipeline.ingest.archive.removals import Removals, read_removals, removals_token
 from pt_pipeline.ingest.parse.blocks import limits_of, operator_of, settings_hash
 from pt_pipeline.settings import Settings
 from pt_pipeline.store.partitions import Store
@@ -34,7 +35,9 @@ class Deliveries:
 
     def intake_token(self) -> str:
         """Changes whenever `receive` might have something to do. It opens no file."""
-        return short_hash(self._landing_token, self.catalogue.token())
+        return short_hash(
+            self._landing_token, self.catalogue.token(), removals_token(self.store, self.removals)
+        )
 
     def receive(self, db: DuckDBPyConnection) -> None:
         """Read what is new into the archive, and repair that. Raises if some of its rows are still lost."""
@@ -43,7 +46,7 @@ class Deliveries:
         with editing(db, self.store) as archive:
             require_known(archive, self.store)
             Intake(archive, self.store, self.settings).take_in(self.quiet_seconds)
-        self.catalogue = Catalogue(self.store)
+        self.catalogue, self.removals = Catalogue(self.store), archive.removals
         for cached in ("_listed", "_by_day"):
             vars(self).pop(cached, None)
         require_whole(archive, self.store)
@@ -112,6 +115,10 @@ class Deliveries:
         ingest = self.settings.ingest
         run_of_repeats = timedelta(seconds=max(10 * ingest.repeat_tap_s, 2 * ingest.companion_s))
         return run_of_repeats + timedelta(minutes=ingest.max_ride_min if has_taps else 0)
+
+    @cached_property
+    def removals(self) -> Removals:
+        return read_removals(self.store, self.catalogue)
 
     @property
     def card_length(self) -> int | None:

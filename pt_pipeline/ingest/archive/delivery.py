@@ -1,5 +1,6 @@
 """A delivery: one file's bytes, what was read from them, and where they are now."""
 
+from datetime import date
 from typing import Literal
 
 from pydantic import Field
@@ -63,6 +64,8 @@ class Delivery(Version):
     """Of the archive's copy, when it was last found whole."""
     redaction: Literal["due", "open", "done"] = "due"
     """`open`: it has values that may yet prove to be card numbers."""
+    purged: str = ""
+    """Of its rows and the erasures, when it was last found to hold no erased rider."""
 
     revision: int = 0
     """Of two records of one delivery, the later has the higher."""
@@ -79,6 +82,11 @@ class Delivery(Version):
     def rows_id(self) -> str:
         """Changes whenever its rows do."""
         return f"{self.number:06}-{short_hash(self.row_files)}"
+
+    @property
+    def expired_days(self) -> list[date]:
+        """Those whose rows `privacy.keep_months` has removed."""
+        return [day for day, span in self.contents.days.items() if not span.rows]
 
     @property
     def is_landed(self) -> bool:

@@ -9,7 +9,8 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.ingest.archive.catalogue import Catalogue, outgrown_numbers
 from pt_pipeline.ingest.archive.delivery import Delivery
-from pt_pipeline.ingest.parse.contents import read_rows, tally, write_rows
+from pt_pipeline.ingest.archive.removals import mend_removals, read_removals
+from pt_pipeline.ingest.parse.contents import Contents, read_rows, tally, write_rows
 from pt_pipeline.store.locks import workspace
 from pt_pipeline.store.partitions import Store
 
@@ -17,8 +18,11 @@ from pt_pipeline.store.partitions import Store
 class Archive:
     """Each `save` lasts at once. The catalogue follows at the end, or after a crash with the next change."""
 
-    def __init__(self, db: DuckDBPyConnection, catalogue: Catalogue, scratch: Path) -> None:
+    def __init__(self, db: DuckDBPyConnection, store: Store, scratch: Path) -> None:
+        catalogue = Catalogue(store)
+        mend_removals(store)
         self.db = db
+        self.removals = read_removals(store, catalogue)
         self.copies = catalogue.copies
         self.scratch = scratch
         self._catalogue = catalogue
@@ -48,17 +52,23 @@ class Archive:
         if new_rows is not None:
             self.losses.pop(delivery.number, None)
         self.note(saved.but(copy_signature="") if delivery.number in self.losses else saved)
-        self._audit.examined.add(delivery.number)
 
-    def rewrite(self, delivery: Delivery, query: str, becomes: Delivery | None = None) -> None:
-        """Replace a delivery's rows by those of a query, which reads the present ones as `archived`."""
-        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+    def rewrite(
+        self, delivery: Delivery, query: str, becomes: Delivery | None = None, only: list[Path] | None = None
+    ) -> None:
+        """Replace the rows of a delivery, or of some of its files, by a query of them as `archived`."""
+        folder, rows = Path(tempfile.mkdtemp(dir=self.scratch)), []
         for path in self.copies.rows_of(delivery):
-            write_rows(self.db, f"with archived as ({read_rows([path])}) {query}", folder / path.name)
-        rows = list(folder.iterdir())
-        self.save(
-            (becomes or delivery).but(contents=tally(self.db, read_rows(rows), delivery.contents)), rows
-        )
+            rows.append(folder / path.name if only is None or path in only else path)
+            if rows[-1] != path:
+                archived = f"archived as not materialized ({read_rows([path])})"
+                write_rows(self.db, f"with {archived} {query}", rows[-1])
+        self.save((becomes or delivery).but(contents=self.recount(delivery, read_rows(rows))), rows)
+
+    def recount(self, delivery: Delivery, rows: str) -> Contents:
+        counted = tally(self.db, rows, delivery.contents)
+        expired = {day: delivery.contents.days[day] for day in delivery.expired_days}
+        return counted.but(days=expired | counted.days)
 
     def _drop_outgrown(self) -> set[int]:
         outgrown = outgrown_numbers(self._audit)
@@ -73,14 +83,14 @@ class Archive:
         self._catalogue.write(self.deliveries)
         for number in outgrown & self.copies.numbers():
             self.copies.remove(number)
-        for number in (self._audit.examined & self.deliveries.keys()) - self.losses.keys():
-            self.copies.tidy(self.deliveries[number])
+        # Every copy, since a process that was killed just here left rows that may have been erased.
+        self.copies.tidy(one for one in self.deliveries.values() if one.number not in self.losses)
 
 
 @contextmanager
 def editing(db: DuckDBPyConnection, store: Store) -> Iterator[Archive]:
     # One lock for all files: whoever waits for it needs them all, and deliveries are numbered in order.
     with workspace(store, "archive") as scratch:
-        archive = Archive(db, Catalogue(store), scratch)
+        archive = Archive(db, store, scratch)
         yield archive
         archive._finish()

@@ -17,9 +17,10 @@ from pt_pipeline.ingest.archive.key import project_key, seal_of
 from pt_pipeline.ingest.archive.landing import Landed, landed_files
 from pt_pipeline.ingest.archive.matching import match_files
 from pt_pipeline.ingest.archive.misread import Misread
+from pt_pipeline.ingest.archive.purging import purge
 from pt_pipeline.ingest.archive.redaction import redact_cards
 from pt_pipeline.ingest.parse.blocks import limits_of, settings_hash, settings_used
-from pt_pipeline.ingest.parse.contents import Contents, tally
+from pt_pipeline.ingest.parse.contents import Contents
 from pt_pipeline.ingest.parse.parser import Job, Parser
 from pt_pipeline.ingest.parse.unusable import first_row_hashes
 from pt_pipeline.settings import Settings
@@ -76,7 +77,8 @@ class Intake:
                 pool.shutdown(wait=False, cancel_futures=True)
                 for parser in list(self._parsers.values()):
                     parser.db.interrupt()
-        redact_cards(self.archive, self.key)
+        redact_cards(self.archive, self.key)  # first, since it knows cards by their rows
+        purge(self.archive, self.settings)
 
     def _needs_its_file(self, delivery: Delivery) -> bool:
         """Whether the user has been asked to land it again."""
@@ -151,8 +153,8 @@ class Intake:
         """`day_starts_at` applies also to the deliveries whose files have gone."""
         for one in self.archive.readable():
             if one.contents.day_starts_at not in (None, self.settings.day_starts_at):
-                moved = one.contents.but(day_starts_at=self.settings.day_starts_at)
-                self.archive.save(one.but(contents=tally(self.archive.db, self.archive.rows(one), moved)))
+                moved = one.but(contents=one.contents.but(day_starts_at=self.settings.day_starts_at))
+                self.archive.save(one.but(contents=self.archive.recount(moved, self.archive.rows(one))))
 
 
 def _bundles(files: list[Landed]) -> Iterator[list[Landed]]:

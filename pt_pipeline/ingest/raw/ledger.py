@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from pt_pipeline.database import run_sql
 from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.ingest.archive.delivery import Delivery
+from pt_pipeline.ingest.archive.removals import REMOVED
 from pt_pipeline.ingest.parse.outcomes import KEPT, is_unreadable
 from pt_pipeline.ingest.raw.counts import judge_counts
 from pt_pipeline.ingest.raw.network import judge_network
@@ -89,9 +90,9 @@ def list_rejected_rows(
 ) -> DuckDBPyRelation:
     _judge_whole_tables(db, deliveries)
     usable = [delivery for delivery in deliveries.listed() if delivery.is_in_force]
-    with_faults = [delivery for delivery in usable if delivery.contents.set_aside]
+    with_faults = [delivery for delivery in usable if delivery.contents.set_aside.keys() - REMOVED]
     with_others = [one for one in usable if not all(first <= day <= last for day in one.contents.days)]
-    bind(db, "unread", deliveries, with_faults, ["outcome", "detail"], "outcome is not null")
+    bind(db, "unread", deliveries, with_faults, ["outcome", "detail"], f"outcome not in {REMOVED}")
     bind(db, "outside", deliveries, with_others, ["time"], f"not {within(deliveries, first, last)}")
     return run_sql(db, SQL / "rejected_rows.sql", first=first, last=last, max_listed_rows=max_listed_rows)
 

@@ -12,7 +12,8 @@ from pt_pipeline.database import connect, setting
 from pt_pipeline.disk import short_hash
 from pt_pipeline.errors import DataError
 from pt_pipeline.orchestration.build.budget import memory_share
-from pt_pipeline.orchestration.plan.pipeline import RECEIVING, STEPS, stored_reads
+from pt_pipeline.orchestration.build.tidying import tidy
+from pt_pipeline.orchestration.plan.pipeline import RECEIVING, stored_reads
 from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.project import Project
@@ -48,7 +49,8 @@ def build(
     store = project.store
     with private_connection(project, task, is_alone) as (db, folder):
         planner = Planner(project, quiet_seconds)
-        if not force and planner.is_built(task):  # its inputs came out the same, or another run was first
+        # Its inputs may have come out the same, or another run may have been first.
+        if task in planner.closed or (not force and planner.is_built(task)):
             return False
         # Taken before reading, so that an input which changes meanwhile leaves this partition stale.
         fingerprint = planner.fingerprint_of(task)
@@ -56,6 +58,8 @@ def build(
             _bind_inputs(db, planner, task)
             results = _call(db, planner, task, folder)
             if task.step is RECEIVING:  # it has just changed the archive, which its fingerprint covers
+                tidy(db, project)
+                planner.closed = Planner(project).closed
                 fingerprint = planner.fingerprint(task, problems=[])
             with ExitStack() as drafts:
                 for table, rows in results.items():
@@ -75,8 +79,6 @@ def build(
                 (folder / target.name).replace(target)
             for table, stamp in stamps.items():
                 publish(folder / table.name, store.path(table, task.partition), stamp)
-    if task.step is RECEIVING:
-        _drop_withdrawn(project)
     return True
 
 
@@ -159,14 +161,3 @@ def _stamp(
     spans = digest_spans(db, table)
     content = short_hash(table.definition, spans)
     return Stamp(fingerprint=fingerprint, version=version, content=content, spans=spans, **vars(inspection))
-
-
-def _drop_withdrawn(project: Project) -> None:
-    """Remove what was built for days and months whose records are all withdrawn, or now outside the dates."""
-    store, planner = project.store, Planner(project)
-    for step in STEPS:
-        for table in step.writes:
-            for partition in set(store.partitions(table)) - set(planner.partitions(step.period)):
-                store.remove(table, partition)
-                if file := Task(step, partition).file:
-                    (project.root / file).unlink(missing_ok=True)

@@ -122,7 +122,9 @@ def _materialize(site: Site, task: Task, context: dg.AssetExecutionContext) -> I
         if stamp is None:
             nothing: dict[str, Any] = {
                 "dagster/row_count": 0,
-                "Note": "There are no records for these dates.",
+                "Note": "The month is closed, and its riders' rows were removed."
+                if task in planner.closed
+                else "There are no records for these dates.",
             }
             yield dg.MaterializeResult(
                 asset_key=site.key(table), metadata=nothing, data_version=dg.DataVersion(events.NO_DATA)

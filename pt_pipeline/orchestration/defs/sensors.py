@@ -6,7 +6,10 @@ import dagster as dg
 
 from pt_pipeline.disk import short_hash
 from pt_pipeline.errors import DataError, UsageError
+from pt_pipeline.ingest.archive.catalogue import Catalogue
+from pt_pipeline.ingest.archive.removals import read_removals
 from pt_pipeline.orchestration.build.alerts import send_alerts
+from pt_pipeline.orchestration.build.retention import expire_months, retention_notes
 from pt_pipeline.orchestration.defs.mirror import Mirror
 from pt_pipeline.orchestration.defs.runs import Launch, live_runs
 from pt_pipeline.orchestration.defs.site import Site
@@ -36,6 +39,9 @@ def landing_sensor(site: Site, jobs: list) -> dg.SensorDefinition:
             return project
         sweep(project.store)
         planner = Planner(project, stands=is_held_back)
+        if removed := next(expire_months(planner), None):  # one month a tick, since its results are copied
+            context.log.warning(removed)
+            return dg.SkipReason(removed)
         if planner.state(Task(RECEIVING, None)) == "stale":
             planner = Planner(project, project.settings.sensor.quiet_seconds, stands=is_held_back)
         if wave := next(planner.stale_waves(), None):
@@ -43,7 +49,7 @@ def landing_sensor(site: Site, jobs: list) -> dg.SensorDefinition:
         failed = planner.deliveries.failures() + [
             f"{task} failed." for task in planner.tasks() if planner.failure(task)
         ]
-        return dg.SkipReason(" ".join(["Up to date.", *failed[:5]]))
+        return dg.SkipReason(" ".join(["Up to date.", *failed[:5], *retention_notes(planner)]))
 
     return keep_up_to_date
 
@@ -81,6 +87,7 @@ def _idle_project(site: Site, instance: dg.DagsterInstance) -> Project | dg.Skip
         return dg.SkipReason("pt_pipeline has changed on disk. Reload the definitions.")
     try:
         project = Project(site.root)
+        read_removals(project.store, Catalogue(project.store))
     except (UsageError, DataError) as error:
         return dg.SkipReason(str(error))
     if live_runs(instance, project.store) or is_locked(project.store, COMMAND_LOCK):

@@ -8,6 +8,7 @@ from datetime import date
 from typing import Protocol
 
 from pt_pipeline.ingest.archive.key import project_key
+from pt_pipeline.orchestration.build.retention import expire_months
 from pt_pipeline.orchestration.launch.workers import LocalWorkers
 from pt_pipeline.orchestration.plan.planner import Batch, Planner
 from pt_pipeline.project import Project
@@ -31,10 +32,12 @@ def bring_up_to_date(
     first: date = date.min,
     last: date = date.max,
     track: Callable[[list[Batch], Iterator[Batch]], object] = lambda wave, ended: list(ended),
+    tell: Callable[[str], object] = print,
 ) -> Planner:
     """Build what is stale in the months from `first` to `last`, and return the state that this leaves.
 
-    `track` is given each wave, and must exhaust the iterator of its batches as they end.
+    `track` is given each wave, and must exhaust the iterator of its batches as they end. `tell` is given a line
+    for each month that `privacy.keep_months` removes.
     """
     project_key(project.root)
     started, rounds = time.time(), Counter[tuple[Batch, ...]]()
@@ -52,12 +55,16 @@ def bring_up_to_date(
             wave = next(
                 (wave for wave in planner.stale_waves() if rounds[tuple(wave)] < ROUNDS_PER_WAVE), None
             )
-            if wave is None:
+            if wave:
+                rounds[tuple(wave)] += 1
+                track(wave, workers.run(wave))
+            elif [tell(line) for line in expire_months(Planner(project))]:
+                rounds.clear()
+            else:
                 workers.mirror()
                 return planner
-            rounds[tuple(wave)] += 1
-            track(wave, workers.run(wave))
-    return bring_up_to_date(Project(project.root), first, last, track)  # pipeline.toml was edited meanwhile
+    # pipeline.toml was edited meanwhile.
+    return bring_up_to_date(Project(project.root), first, last, track, tell)
 
 
 def _workers(project: Project, dates: tuple[date, date]) -> AbstractContextManager[Workers]:

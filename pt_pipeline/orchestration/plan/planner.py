@@ -81,6 +81,8 @@ class Planner(Inputs):
 
     def prerequisites(self, task: Task) -> Iterator[tuple[Task, bool]]:
         """What a task reads, and whether it is essential: a month can do without one of its days."""
+        if task in self.closed:
+            return
         for reading in stored_reads(task.step):
             is_essential = reading.which == "own" and GRAIN[reading.table.period] >= GRAIN[task.step.period]
             for partition in self.partitions_read(task, reading):
@@ -119,6 +121,8 @@ class Planner(Inputs):
                 yield from ((name, finding) for finding in found if finding.check == "blocking")
 
     def _fingerprint_of(self, task: Task) -> str:
+        if task in self.closed:
+            return "closed"
         return self.fingerprint(task, list(self.problems(task).values()))
 
     def _upstream(self, task: Task) -> Iterator[Task]:
@@ -143,6 +147,8 @@ class Planner(Inputs):
         return _closure(filter(self._is_in_dates, self.tasks()), stored_inputs)
 
     def _state(self, task: Task) -> State:
+        if task in self.closed:
+            return "current"
         upstream = [
             (self.state(other), is_essential)
             for other, is_essential in self.prerequisites(task)
@@ -160,6 +166,8 @@ class Planner(Inputs):
         return "failed" if failure and self._stands(failure) else "stale"
 
     def is_built(self, task: Task) -> bool:
+        if task in self.closed:
+            return True
         step, fingerprint = task.step, self.fingerprint_of(task)
         stamps = (self.stamp(table, task.partition) for table in step.writes)
         return all(stamp and stamp.fingerprint == fingerprint for stamp in stamps) and (

@@ -18,6 +18,7 @@ from pt_pipeline.ingest.archive.redaction.spellings import (
     is_long_number,
     spellings_in,
 )
+from pt_pipeline.ingest.archive.removals import Tombstones, is_one_of
 from pt_pipeline.ingest.parse.contents import with_columns
 from pt_pipeline.riders import define_rider_id
 
@@ -119,7 +120,10 @@ class _Search:
         if len(self._db.table("cards")):
             rows = self._archive.rows(*(self._archive.deliveries[number] for number in self._with_cards))
             known = f"select distinct rider_id {rows} where rider_id in (from cards)"
-            self._db.execute(f"create or replace temp table cards as {known}")
+            erased = Tombstones(self._db, self._archive.removals.erased_cards).among("from cards")
+            self._db.execute(
+                f"create or replace temp table cards as {known} union from cards where {is_one_of(erased)}"
+            )
         cards = {
             card
             for (card,) in self._db.sql("from spelled where rider_id_of(card) in (from cards)").fetchall()
