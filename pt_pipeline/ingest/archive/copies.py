@@ -72,7 +72,7 @@ class Copies:
         return delivery.but(copy_signature=self.signature(delivery))
 
     def tidy(self, whole: Iterable[Delivery]) -> None:
-        """Delete unfinished drafts, and the rows that whole copies' descriptions have replaced or withdrawn."""
+        """Delete drafts, and the rows that whole copies' descriptions have replaced or withdrawn."""
         shutil.rmtree(self.folder / DRAFT, ignore_errors=True)
         for delivery in whole:
             for path in self._folder_of(delivery.number).iterdir():

@@ -7,6 +7,7 @@ from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
+from pt_pipeline.database import scalar
 from pt_pipeline.disk import short_hash
 from pt_pipeline.ingest.archive.delivery import Delivery
 from pt_pipeline.ingest.archive.editing import Archive
@@ -121,7 +122,7 @@ def _blank(archive: Archive, delivery: Delivery, condition: str, outcome: str) -
     detail = "null::varchar" if outcome == EXPIRED else "detail"
 
     def has_any(path: Path, test: str) -> bool:
-        return archive.db.sql(f"select 1 {read_rows([path])} where {test} limit 1").fetchone() is not None
+        return bool(scalar(archive.db, f"select exists ({read_rows([path])} where {test})"))
 
     paths = archive.copies.rows_of(delivery)
     if files := [path for path in paths if has_any(path, condition)]:

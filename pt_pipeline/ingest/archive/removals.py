@@ -1,6 +1,6 @@
 """The lasting record of who has been erased, and of the months whose riders' rows have been removed.
 
-Writing it is what erases a rider or closes a month. Every later run makes the rest of the store agree with it.
+Writing it is what erases a rider or closes a month. Each intake of files makes the store agree with it.
 """
 
 import hashlib

@@ -69,7 +69,8 @@ def expire_months(planner: Planner) -> Iterator[str]:
             yield " ".join(
                 [
                     f"{expiry.month:%B %Y} is past privacy.keep_months = {settings.privacy.keep_months}.",
-                    f"Removed its {expiry.fares:,} fare records and {expiry.questionnaires:,} questionnaires,",
+                    f"Removed its {expiry.fares:,} fare records,",
+                    *[f"its {expiry.questionnaires:,} questionnaires,"] * bool(expiry.questionnaires),
                     "and every rider's rows that were built from them.",
                     "Its report and totals are kept." if has_report else "It had no results to keep.",
                     *["So is the model."] * (has_report and closed.questionnaires is not None),

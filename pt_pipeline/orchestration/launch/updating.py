@@ -36,8 +36,8 @@ def bring_up_to_date(
 ) -> Planner:
     """Build what is stale in the months from `first` to `last`, and return the state that this leaves.
 
-    `track` is given each wave, and must exhaust the iterator of its batches as they end. `tell` is given a line
-    for each month that `privacy.keep_months` removes.
+    `track` is given each wave, and must exhaust the iterator of its batches as they end.
+    `tell` is given a line for each month that `privacy.keep_months` removes.
     """
     project_key(project.root)
     started, rounds = time.time(), Counter[tuple[Batch, ...]]()
