@@ -8,7 +8,7 @@ from pt_pipeline.chains.stops import Stops
 from pt_pipeline.database import run_sql, scalar
 from pt_pipeline.demand.journey_rides import define_journey_rides, gather_by_riders
 from pt_pipeline.tables.demand import STOP_ZONES
-from pt_pipeline.tables.service import MIN_TIMED_SHARE
+from pt_pipeline.tables.service import COMMUTES, MIN_TIMED_SHARE
 
 SQL = Path(__file__).parent
 PACE_SAMPLE = 100_000
@@ -16,6 +16,8 @@ PACE_SAMPLE = 100_000
 
 
 def describe_commutes(db: DuckDBPyConnection, place_diameter_m: float) -> DuckDBPyRelation:
+    if not scalar(db, "select exists (from rider_segments where segment = 'commuter')"):
+        return db.sql(COMMUTES.no_rows)
     define_journey_rides(db)
     Stops.number(db, STOP_ZONES, "stop_id")
     run_sql(db, SQL / "weeks.sql")

@@ -44,19 +44,19 @@ usual_journeys as (
     group by rider_id
 ),
 
--- Whoever leaves work before 10:00 began the day before.
+-- Whoever begins the day by leaving work, before 10:00, began work the day before.
 rider_days as (
     select
         rider_id,
         service_date,
         bool_or(purpose = 'work') or (count(*) = 1 and bool_or(is_one_way))
             or bool_or(leaves_work and not is_early) as is_commute,
-        bool_or(leaves_work and is_early) as ends_night
+        bool_or(leaves_work and is_early) and arg_min(leaves_work, depart_time) as ends_night
     from (
         select
             *,
-            purpose = 'home' and (
-                origin_stop = work_stop or metres_between(lat, lon, work_lat, work_lon) <= getvariable('place_diameter_m')
+            origin_stop = work_stop or metres_between(lat, lon, work_lat, work_lon) < least(
+                getvariable('place_diameter_m') / 2, metres_between(lat, lon, home_lat, home_lon)
             ) as leaves_work,
             depart_time < service_date + interval 10 hours as is_early
         from completed_chains
@@ -74,6 +74,7 @@ months as (
         ifnull(list_bit_or(list_filter(getvariable('weeks'), lambda week: week & commuted = 0)), 0) as away
     from rider_days
     group by rider_id
+    having commuted <> 0
 ),
 
 -- A weekday that was never observed is taken to be like the others of its kind.
@@ -119,10 +120,11 @@ select
         when departure not between 4 * 60 and 14 * 60
             or len(list_filter(departures, lambda other: abs(other - departure) > 180)) >= greatest(journeys / 4, 2)
             or (days_off_worked >= 0.75 and working_days_rested >= 1) then 'shift'
-        when days_per_week >= 3.5 then 'full_week'
+        when ifnull(weeks.days_per_week, stays_per_week) >= 3.5 then 'full_week'
         else 'hybrid'
     end as pattern,
-    ifnull(days_per_week, 0) as days_per_week,
+    -- With no known workplace, the days with a long stay somewhere are all that there is to go by.
+    coalesce(days_per_week, round(stays_per_week, 2), 0) as days_per_week,
     weeks.* exclude (rider_id, days_per_week),
     ifnull(journeys, 0) as journeys,
     time '00:00' + to_minutes(round(departure)::integer) as depart_time,

@@ -7,7 +7,8 @@ select
     anchor_stop as work_stop,
     anchor_lat as work_lat,
     anchor_lon as work_lon,
-    one_way_day_rate > anchor_day_rate as is_one_way
+    one_way_day_rate > anchor_day_rate as is_one_way,
+    least(7 * greatest(anchor_day_rate + one_way_day_rate, away_day_rate), 7) as stays_per_week
 from rider_segments inner join indicators using (rider_id)
 where segment = 'commuter';
 

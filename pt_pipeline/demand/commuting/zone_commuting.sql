@@ -10,6 +10,7 @@ with scoped as (
 ),
 
 -- Figures of only some of a zone's commuters would be those of the modes that record arrivals.
+-- Only those who ride home and never to work are not missed.
 zones as (
     select
         scope,
@@ -26,10 +27,10 @@ zones as (
         count(transfers) as with_journeys,
         count(*) filter (transfers >= 1) as transferring,
         count(minutes) as with_minutes,
-        if(
-            count(distance_m) >= getvariable('min_timed_share') * with_journeys, median(distance_m), null
-        ) as median_distance_m,
-        with_minutes > 0 and with_minutes >= getvariable('min_timed_share') * with_journeys as is_timed,
+        getvariable('min_timed_share') * count(*) filter (journeys > 0 or pattern <> 'one_way') as enough,
+        if(with_journeys >= enough, transferring / nullif(with_journeys, 0), null) as transfer_share,
+        if(count(distance_m) >= enough, median(distance_m), null) as median_distance_m,
+        with_minutes > 0 and with_minutes >= enough as is_timed,
         {
             median_minutes: median(minutes),
             mean_minutes: mean_of(minutes),
@@ -45,7 +46,6 @@ zones as (
 
 select
     *,
-    transferring / nullif(with_journeys, 0) as transfer_share,
     if(is_timed, [ifnull(bands[band::integer], 0) for band in generate_series(1, 25)], null) as minutes_histogram
 from (select * exclude (times), unnest(if(is_timed, times, null)) from zones)
 order by scope, commuters desc, zone

@@ -24,6 +24,7 @@ def load_routes(db: DuckDBPyConnection, demand: DemandSettings, station_walk_m: 
     define_periods(db, demand)
     Stops.number(db, STOP_ZONES, "stop_id")
     run_sql(db, SQL / "flows.sql")
+    run_sql(db, SQL / "pattern_stops.sql")
     merge_patterns(db)
     run_sql(db, SQL / "spans.sql")
     run_sql(db, SQL / "routed_flows.sql")

@@ -5,7 +5,9 @@ served as (from stations where station in (select station from calls where is_ga
 
 near as (
     select here.station as origin, there.station as destination, metres_between(here.lat, here.lon, there.lat, there.lon) as metres
-    from served as here, served as there
+    from served as here
+    inner join served as there
+        on there.lat between here.lat - getvariable('walk_m') / 1e5 and here.lat + getvariable('walk_m') / 1e5
     where metres <= getvariable('walk_m')
 ),
 

@@ -7,16 +7,6 @@ from itertools import count
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-# A month that saw two editions of the network has the rows of both where the older pattern is longer.
-PATTERN_STOPS = """
-    create or replace temp table pattern_stops as
-    select
-        route_id, route_name, direction, pattern, stop_id, station,
-        dense_rank() over (order by route_id, direction) as way,
-        row_number() over (partition by route_id, pattern order by sequence) as place
-    from (from route_stops qualify rank() over (partition by route_id, pattern order by valid_from desc) = 1)
-    inner join stop_numbers using (stop_id)
-"""
 WAYS = """
     with patterns as (
         select way, pattern, list(station order by place) as stations from pattern_stops group by way, pattern
@@ -27,8 +17,7 @@ SEQUENCES = pa.schema({"way": pa.int64(), "pattern": pa.int64(), "sequences": pa
 
 
 def merge_patterns(db: DuckDBPyConnection) -> None:
-    """Make `pattern_stops`, and `merged_sequences`: where each falls in its way, a direction of a route."""
-    db.execute(PATTERN_STOPS)
+    """Make `merged_sequences`: where each of `pattern_stops` falls in its direction's order."""
     rows = [
         {"way": way, "pattern": pattern, "sequences": sequences}
         for way, patterns, stations in db.sql(WAYS).fetchall()

@@ -1,22 +1,3 @@
--- The network's routes by the names that the fares give them. One route's id is often another's short name,
--- so the fares are read the way that matches more of their routes.
-create or replace temp table spellings as
-with names as (
-    select distinct route_id as spelled, route_id, false as is_name from pattern_stops
-    union all
-    select distinct route_name, route_id, true from pattern_stops
-),
-
-matches as (
-    select *, count(distinct spelled) over (partition by is_name) as routes_matched
-    from names
-    where spelled in (select route_id from flows where not is_gated(mode))
-)
-
-select spelled, route_id
-from matches
-qualify rank() over (partition by spelled order by routes_matched desc, is_name) = 1;
-
 -- A call is a pattern at a stop. A loop is laid out twice, so that a ride can run past its terminus.
 create or replace temp table calls as
 with described as (
@@ -29,6 +10,7 @@ with described as (
         lead(pattern_stops.stop_id) over whole as next_stop,
         -- Where a stop has no position, every link is taken to be as long as any other.
         ifnull(metres_between(lag(lat) over whole, lag(lon) over whole, lat, lon), 1000)::integer as link_m,
+        -- A list of stops names no mode, but a line that calls at gates and has no fares of its own is a train.
         is_gated(ifnull(mode, '')) or (
             mode is distinct from 'bus'
             and route_id not in (select route_id from spellings)
