@@ -55,7 +55,7 @@ def find_gate_paths(db: DuckDBPyConnection, station_walk_m: float) -> None:
 
 
 def _edges(before: Ints, row: Ints, station: Ints) -> Ints:
-    """Follow all paths back at once. Gives each edge's path and two ends, with a path's earlier edges first."""
+    """Follow all paths back at once. Gives each edge's path and two ends, earlier edges first."""
     edges, path = [], np.arange(len(row))
     while len(path):
         previous = before[row[path], station]
