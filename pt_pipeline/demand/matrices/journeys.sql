@@ -1,4 +1,4 @@
--- The month's journeys: `whole_journeys`, with both ends, and `open_journeys`, which lack one or both.
+-- The month's journeys: `whole_journeys`, with a rider and both ends, and `open_journeys`, the rest.
 -- Amounts are decimals, whose sums do not depend on the order of the rows.
 create or replace temp macro amount(trips) as trips::decimal(18, 9);
 

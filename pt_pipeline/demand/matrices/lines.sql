@@ -5,7 +5,7 @@ create or replace temp macro mode_of(line) as split_part(line, ':', 1);
 
 -- Stops are ranked by zone, so that a sample at even steps gives each zone its due.
 create or replace temp table ranked_stops as
-select stop_id, stop_lat as lat, stop_lon as lon, row_number() over (order by zone, stop_id) as rank
+select stop_id, stop_lat as lat, stop_lon as lon, row_number() over (order by zone, stop_id)::int as rank
 from stop_zones;
 
 create or replace temp table line_stops as

@@ -1,40 +1,35 @@
 -- The share of each unknown group's journeys that goes to each stop.
 create or replace temp table shares as
-with offered as (
-    select number, fare_trips, pool, level, size, total
-    from unknown inner join pools
-        on pools.line = unknown.line and pools.anchor is not distinct from unknown.anchor
-    where level <> 'period'
-    union all
-    select number, fare_trips, pool, level, size, total
-    from unknown inner join pools using (line, anchor, day_type, period)
+with numbered as (
+    select number, fare_trips, anchor_number, time_number
+    from unknown
+    inner join anchors on anchors.line = unknown.line and anchors.anchor is not distinct from unknown.anchor
+    inner join times using (day_type, period)
 ),
 
--- A level is trusted the more, the more journeys it has seen. The line's stops take what is left.
-trust as (
+-- A pool is trusted the more, the more journeys it has seen. The line's stops take what is left.
+split as (
     select
         number,
-        ifnull(max(total / (total + getvariable('half_trust').period)) filter (level = 'period'), 0) as in_period,
-        ifnull(max(total / (total + getvariable('half_trust').stop)) filter (level = 'stop'), 0) as at_stop
-    from offered
-    group by number
+        fare_trips,
+        ifnull(in_period.total / (in_period.total + getvariable('half_trust').period), 0) as first_part,
+        ifnull(at_stop.total / (at_stop.total + getvariable('half_trust').stop), 0) * (1 - first_part) as second_part,
+        unnest([in_period.pool, at_stop.pool, line_pool(anchor_number)]) as pool,
+        unnest([first_part, second_part, 1 - first_part - second_part]) as part
+    from numbered
+    left join pools as in_period on in_period.pool = period_pool(anchor_number, time_number)
+    left join pools as at_stop on at_stop.pool = stop_pool(anchor_number)
 ),
 
 parts as (
     select
         number,
-        pool,
-        size,
-        total,
-        case level
-            when 'period' then in_period
-            when 'stop' then (1 - in_period) * at_stop
-            else (1 - in_period) * (1 - at_stop)
-        end as part,
+        pools.*,
+        part,
         ceil(
             part * fare_trips * greatest(1, getvariable('spare_cells') / (select sum(fare_trips) from unknown))
         )::bigint as draws
-    from offered inner join trust using (number)
+    from split inner join pools using (pool)
 ),
 
 -- A pool with more stops than the group may have cells is sampled at even steps. The golden ratio gives each
@@ -46,11 +41,11 @@ drawn as (
 
 select number, stop_id, sum(share::decimal(18, 15))::double as share
 from (
-    select number, stop_id, part * weight / total as share
+    select number, rank, part * weight / total as share
     from parts inner join pool_stops using (pool)
     where size <= draws
     union all
-    select number, stop_id, share
+    select number, rank, share
     from drawn asof join pool_stops on pool_stops.pool = drawn.pool and position::bigint >= before
-)
+) inner join ranked_stops using (rank)
 group by number, stop_id;
