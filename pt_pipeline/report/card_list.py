@@ -1,10 +1,10 @@
 """A list of card numbers that the analyst already holds, as people save one."""
 
-import csv
 import re
 from pathlib import Path
 
 from pt_pipeline.errors import UsageError
+from pt_pipeline.settings.lists import read_lines
 
 HEADING = "card_id"
 ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d(\.\d+)?E\+\d+", re.IGNORECASE)
@@ -12,7 +12,7 @@ ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d(\.\d+)?E\+\d+", re.IGNORECASE)
 
 def read_cards(path: Path) -> list[str]:
     """The distinct cells of the file's `card_id` column, or else of its only column, in their order."""
-    lines = _filled_lines(path)
+    lines = read_lines(path)
     first = [cell.lower() for cell in next(iter(lines.values()), [])]
     if HEADING in first:
         column = first.index(HEADING)
@@ -36,17 +36,6 @@ def may_have_heading(cards: list[str]) -> bool:
     """Whether the first entry looks like a heading in any language: no digit, and a length of its own."""
     first, *others = cards
     return bool(others) and not re.search(r"\d", first) and len(first) not in map(len, others)
-
-
-def _filled_lines(path: Path) -> dict[int, list[str]]:
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            lines = [[cell.strip() for cell in cells] for cells in csv.reader(file, strict=True)]
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}.") from None
-    except (UnicodeDecodeError, csv.Error):
-        raise UsageError(f'{path} is not a list in UTF-8 text. Save it again as "CSV UTF-8".') from None
-    return {line: cells for line, cells in enumerate(lines, 1) if any(cells)}
 
 
 def _only_column(path: Path, lines: dict[int, list[str]]) -> int:

@@ -1,7 +1,6 @@
 """How landed files are read."""
 
 import codecs
-import csv
 import zoneinfo
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +8,10 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
+from pt_pipeline.errors import UsageError
 from pt_pipeline.settings.base import Section
+from pt_pipeline.settings.lists import read_lines
+from pt_pipeline.tables.raw import ALIGHTING, BOARDING, FARE, PASSENGERS, TRIP_ID
 from pt_pipeline.tables.schema import CARD_TYPES, MODES
 
 SKIP = "skip"
@@ -17,11 +19,8 @@ SKIP = "skip"
 EVENTS = ("on", "off", "transfer", "void")
 CODES = {"mode": MODES, "card_type": CARD_TYPES, "event": EVENTS, "is_commuter": ("true", "false")}
 
-_FARE_FIELDS = ("card_id", "card_type", "mode", "route_id", "vehicle_id", "trip_id", "passengers")
-RIDE_FIELDS = (
-    *_FARE_FIELDS,
-    *(f"{end}_{what}" for end in ("board", "alight") for what in ("time", "stop", "lat", "lon")),
-)
+_FARE_FIELDS = ("card_id", *(column.name for column in (*FARE, TRIP_ID, PASSENGERS)))
+RIDE_FIELDS = (*_FARE_FIELDS, *(column.name for column in (*BOARDING, *ALIGHTING)))
 TAP_FIELDS = (*_FARE_FIELDS, "time", "event", "stop_id", "lat", "lon", "amount")
 
 
@@ -35,13 +34,13 @@ def _is_a_time_zone(name: str) -> str:
 
 def _read_lookup(path: Path, columns: list[str] | None) -> dict[str, str]:
     try:
-        header, *rows = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
+        header, *rows = read_lines(path).values()
         code_at, meaning_at = map(header.index, columns or header[:2])
-        pairs = sorted({(row[code_at].strip(), row[meaning_at].strip()) for row in rows if row})
-    except OSError as error:
-        raise ValueError(f"lookup {path} cannot be opened: {error.strerror}") from None
-    except (ValueError, IndexError, TypeError, csv.Error):
-        raise ValueError(f"lookup {path} needs a header and both columns, as UTF-8 with commas") from None
+        pairs = sorted({(row[code_at], row[meaning_at]) for row in rows})
+    except UsageError as error:
+        raise ValueError(f"lookup {error}".removesuffix(".")) from None
+    except (ValueError, IndexError, TypeError):
+        raise ValueError(f"lookup {path} needs a header and both columns") from None
     pairs = [pair for pair in pairs if all(pair)]
     if twice := len(pairs) - len(dict(pairs)):
         raise ValueError(f"lookup {path} gives {twice} of its codes a second meaning; leave each only one")

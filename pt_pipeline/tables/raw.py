@@ -20,8 +20,9 @@ TRIP_ID = Column("trip_id", "VARCHAR", "The timetable's trip, if the record name
 TRAVELLERS = ("holder", "companion", "shared_number", "no_card")
 IS_HOLDERS = "ifnull(traveller, 'holder') = 'holder'"
 """SQL for whether a ride is part of a rider's own journeys."""
+PASSENGERS = Column("passengers", "INTEGER", "How many people the ride carries.", required=True, low=1)
 WHO_RIDES = [
-    Column("passengers", "INTEGER", "How many people the ride carries.", required=True, low=1),
+    PASSENGERS,
     Column(
         "traveller",
         "VARCHAR",
@@ -104,6 +105,17 @@ DELIVERIES = Table(
     figures={"data rows": "sum(rows)", "failed files": "count(error)"},
 )
 
+# The fields of a fare file, and the columns of its copy in the archive, are taken from these.
+FARE = [CARD_TYPE, MODE, ROUTE_ID, VEHICLE_ID]
+BOARDING, ALIGHTING = (
+    [
+        Column(f"{end}_time", "TIMESTAMP", f"When the rider tapped {event}."),
+        Column(f"{end}_stop", "VARCHAR", f"Where the rider tapped {event}."),
+        *position(f"{end}_", f"the tap-{event}"),
+    ]
+    for end, event in [("board", "on"), ("alight", "off")]
+)
+
 RAW_AFC = Table(
     "raw_afc",
     about="The day's fare records, with taps paired into rides.",
@@ -113,16 +125,9 @@ RAW_AFC = Table(
     columns=[
         SERVICE_DATE,
         RIDER_ID,
-        CARD_TYPE,
-        MODE,
-        ROUTE_ID,
-        VEHICLE_ID,
-        Column("board_time", "TIMESTAMP", "When the rider tapped on."),
-        Column("board_stop", "VARCHAR", "Where the rider tapped on."),
-        *position("board_", "the tap-on"),
-        Column("alight_time", "TIMESTAMP", "When the rider tapped off."),
-        Column("alight_stop", "VARCHAR", "Where the rider tapped off."),
-        *position("alight_", "the tap-off"),
+        *FARE,
+        *BOARDING,
+        *ALIGHTING,
         Column(
             "is_paired_exit",
             "BOOLEAN",

@@ -87,6 +87,7 @@ def test_flows_are_lines_from_home_to_work_and_still_add_up(db, tmp_path):
         pytest.param("\ufeffCard_ID\r\n456\r\n\r\n 00123 \r\n123\r\n456", id="mark, blanks and a repeat"),
         pytest.param('卡号\n"456"\n"00123"\n"123"\n', id="another heading"),
         pytest.param("456,,\n,,\n00123,,\n123,,\n", id="empty columns"),
+        pytest.param("\ufeffcard_id;name\n456;x\n00123;y\n123;z\n", id="semicolons"),
         pytest.param("name,card_id\nx,456\ny,00123\nnone\nz,123\n", id="other columns"),
     ],
 )

@@ -93,41 +93,7 @@ select
 from weighed_chains
 where is_whole;
 
--- An unknown end belongs to a ride: its line, and the stop at which the rest of the journey meets it.
 create or replace temp table open_journeys as
-with chains as (from weighed_chains where not is_whole),
-
-rides as (
-    select
-        service_date,
-        rider_id,
-        depart_time,
-        stages,
-        line_of(mode, route_id) as line,
-        board_stop,
-        alight_stop,
-        row_number() over (
-            partition by service_date, rider_id, depart_time, stages
-            order by coalesce(board_time, alight_time, tap_time), line, board_stop, alight_stop
-        ) as stage
-    from calibrated_stages
-    inner join (select distinct service_date, rider_id, depart_time, stages from chains)
-        using (service_date, rider_id)
-    where ifnull(traveller, 'holder') = 'holder' and coalesce(board_time, alight_time, tap_time) >= depart_time
-),
-
-end_rides as (
-    select
-        service_date,
-        rider_id,
-        depart_time,
-        stages,
-        any_value({line: line, stop_id: alight_stop}) filter (stage = 1) as origin_ride,
-        any_value({line: line, stop_id: board_stop}) filter (stage = stages) as destination_ride
-    from rides
-    group by service_date, rider_id, depart_time, stages
-)
-
 select
     day_type,
     period,
@@ -140,7 +106,8 @@ select
     amount(0) as riderless_trips,
     amount(sum(all_trips)) as all_trips,
     amount(sum(commuter_trips)) as commuter_trips
-from chains left join end_rides using (service_date, rider_id, depart_time, stages)
+from weighed_chains left join end_rides using (rider_id, depart_time)
+where not is_whole
 group by all;
 
 insert into open_journeys by name from riderless;

@@ -30,9 +30,8 @@ sampled as (
         getvariable('max_line_stops') as most,
         sum(uses) over (partition by line order by rank) as so_far,
         sum(uses) over whole as total,
-        if(
-            count(*) over whole <= most, uses, so_far * most // total - (so_far - uses) * most // total
-        )::bigint as sampled_uses
+        so_far * most // total - (so_far - uses) * most // total as draws,
+        if(count(*) over whole <= most, uses, draws)::bigint as sampled_uses
     from line_stops
     window whole as (partition by line)
 ),
@@ -49,7 +48,7 @@ along_the_line as (
     from anchors
     inner join ranked_stops as here on here.stop_id = anchor
     inner join (from sampled where sampled_uses > 0) as there using (line)
-    where there.rank <> here.rank
+    where there.rank <> here.rank or draws = most  -- a sample of one stop must still give an end
 ),
 
 pooled as (

@@ -16,6 +16,8 @@ from pt_pipeline.settings.sources import (
     StopsSource,
     SurveySource,
 )
+from pt_pipeline.tables.raw import ALIGHTING, BOARDING, FARE, RAW_AFC
+from pt_pipeline.tables.schema import Column
 
 FieldType = Literal["id", "text", "time", "date", "lat", "lon", "amount", "code"]
 
@@ -50,15 +52,14 @@ _TYPES_BY_ENDING: dict[str, FieldType] = {
 
 SQL_TYPES = {"time": "timestamp", "date": "date", "lat": "double", "lon": "double", "amount": "double"}
 _COLUMN_TYPES = {
-    "rider_id": "ubigint",
+    **{column.name: column.type.lower() for column in RAW_AFC.columns},
     "rider_id_by_length": "ubigint[]",
     "answers": "map(varchar, varchar)",
     **dict.fromkeys(["stop_ids", "entrance_ids", "transfers_to", "trip_ids"], "varchar[]"),
     **dict.fromkeys(["no_pickup", "no_drop_off"], "bigint[]"),
     "calendar_start": "date",
-    "passengers": "integer",
     "amount": "double",
-    **dict.fromkeys(["is_tap", "is_in_repeated_hour", "is_commuter", "is_transfer", "is_void"], "boolean"),
+    **dict.fromkeys(["is_tap", "is_in_repeated_hour", "is_commuter", "is_void"], "boolean"),
 }
 
 # The names that TIDES and GTFS give our fields.
@@ -149,10 +150,20 @@ _PASSENGER_FAULTS = {
 }
 
 
-def _position(prefix: str = "", source: str = "", condition: str = "true") -> dict[str, str]:
+def _position(prefix: str = "") -> dict[str, str]:
     """A receiver without a fix reports 0, 0."""
-    is_known = f"{condition} and abs({source}lat) + abs({source}lon) > 0"
-    return {f"{prefix}{axis}": f"if({is_known}, {source}{axis}, null)" for axis in ("lat", "lon")}
+    is_known = f"abs({prefix}lat) + abs({prefix}lon) > 0"
+    return {f"{prefix}{axis}": f"if({is_known}, {prefix}{axis}, null)" for axis in ("lat", "lon")}
+
+
+def _unchanged(columns: list[Column]) -> dict[str, str]:
+    return {column.name: column.name for column in columns}
+
+
+def _tap_as(end: list[Column], condition: str) -> dict[str, str]:
+    """A tap's fields as one end of a ride."""
+    values = ("time", "stop_id", *_position().values())
+    return {column.name: f"if({condition}, {value}, null)" for column, value in zip(end, values, strict=True)}
 
 
 def _missing(*names: str) -> dict[str, str]:
@@ -163,10 +174,9 @@ def _fare_record(mode: str, ends: dict[str, str], is_tap: str, is_in_repeated_ho
     return {
         **_RIDER,
         "rider_id": f"coalesce(rider_id_of(card_id), {NO_CARD})::ubigint",
+        **_unchanged(FARE),
         "card_type": "coalesce(card_type, 'adult')",
         "mode": f"coalesce(mode, {mode})",
-        "route_id": "route_id",
-        "vehicle_id": "vehicle_id",
         **ends,
         "is_tap": is_tap,
         "is_in_repeated_hour": is_in_repeated_hour,
@@ -190,12 +200,10 @@ RIDES = Layout(
         **_fare_record(
             mode="'bus'",
             ends={
-                "board_time": "board_time",
-                "board_stop": "board_stop",
-                **_position("board_", "board_"),
+                **_unchanged(BOARDING + ALIGHTING),
+                **_position("board_"),
+                **_position("alight_"),
                 "alight_time": "past_midnight(board_time, alight_time)",
-                "alight_stop": "alight_stop",
-                **_position("alight_", "alight_"),
             },
             is_tap="false",
             is_in_repeated_hour="is_in_repeated_hour(coalesce(board_time, alight_time), "
@@ -223,14 +231,7 @@ TAPS = Layout(
         **_fare_record(
             # Taps in and out that name no vehicle, route or trip were made at gates.
             mode=f"if(event is not null and coalesce({_ON_BOARD}) is null, 'metro', 'bus')",
-            ends={
-                "board_time": f"if({_IS_ON}, time, null)",
-                "board_stop": f"if({_IS_ON}, stop_id, null)",
-                **_position("board_", condition=_IS_ON),
-                "alight_time": f"if({_IS_OFF}, time, null)",
-                "alight_stop": f"if({_IS_OFF}, stop_id, null)",
-                **_position("alight_", condition=_IS_OFF),
-            },
+            ends=_tap_as(BOARDING, _IS_ON) | _tap_as(ALIGHTING, _IS_OFF),
             is_tap="event is not null",
             is_in_repeated_hour="is_in_repeated_hour(time, time_utc)",
         ),
