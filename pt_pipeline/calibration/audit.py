@@ -9,7 +9,7 @@ from pt_pipeline.calibration.arrays import NONE
 from pt_pipeline.calibration.rides import MISSING, RECORDED, Rides
 from pt_pipeline.tables.calibration import AUDIT_TESTS
 
-CODED_TRIALS = pa.schema(dict.fromkeys(("test", "recorded", "restored"), pa.int32()))
+CODED_TRIALS = pa.schema(dict.fromkeys(("test", "recorded", "restored", "inference_case"), pa.int32()))
 
 
 def audit(batch: Rides, share: float, restore: Callable[[Rides], None]) -> dict[str, np.ndarray]:
@@ -19,15 +19,16 @@ def audit(batch: Rides, share: float, restore: Callable[[Rides], None]) -> dict[
     for test, name in enumerate(AUDIT_TESTS):
         sample = Rides(*(records[chosen] for records in batch))
         ends = sample.boardings if name == "board_stop" else sample.alightings
-        hidden = (ends["source"] == RECORDED) & ~sample.rides["is_gated"]
-        if name == "tap_off":
+        hidden = (ends["source"] == RECORDED) & (sample.rides["is_gated"] == (name == "gate_exit"))
+        if name in ("tap_off", "gate_exit"):
             hidden &= ~np.isnan(sample.boardings["time"])
             ends["time"][hidden] = np.nan
         recorded = ends["stop"][hidden]
         ends["stop"][hidden], ends["source"][hidden], ends["x"][hidden] = NONE, MISSING, np.nan
         ends["other_kerb"][hidden] = NONE
-        restore(sample)
-        trials.append((np.full(len(recorded), test), recorded, ends["stop"][hidden]))
+        if hidden.any():
+            restore(sample)
+        trials.append((np.full(len(recorded), test), recorded, ends["stop"][hidden], ends["case"][hidden]))
     return dict(zip(CODED_TRIALS.names, map(np.concatenate, zip(*trials, strict=True)), strict=True))
 
 

@@ -1,7 +1,6 @@
 """One day's calibration, from its fixes and fare records to its tables."""
 
 from datetime import date
-from functools import partial
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -51,11 +50,10 @@ def calibrate_day(
     [(has_evidence,)] = run_sql(db, SQL / "has_evidence.sql").fetchall()
     db.execute(f"create or replace temp table found_offsets as {POSITION_OFFSETS.no_rows}")
     if has_evidence:
-        _restore_day(db, day, settings)
+        stages = _restore_day(db, day, settings)
         visits = run_sql(db, SQL / "stop_visits.sql")
         clocks = run_sql(db, SQL / "reader_clocks.sql", verdicts=list(VERDICTS))
-        stages = run_sql(db, SQL / "restored_stages.sql")
-        audit = run_sql(db, SQL / "calibration_audit.sql", tests=list(AUDIT_TESTS))
+        audit = run_sql(db, SQL / "calibration_audit.sql")
     else:
         visits, clocks, audit = (
             db.sql(table.no_rows) for table in (STOP_VISITS, READER_CLOCKS, CALIBRATION_AUDIT)
@@ -66,33 +64,31 @@ def calibrate_day(
     return Calibrated(visits, clocks, stages, audit, matches, offsets, shared)
 
 
-def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> None:
+def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> DuckDBPyRelation:
+    """The stages. What the day's other tables are read from is left on the connection."""
     # Imported here, so that a day which is only copied does not wait for Numba.
     from pt_pipeline.calibration.audit import CODED_TRIALS, audit
-    from pt_pipeline.calibration.fleet import observe_fleet
-    from pt_pipeline.calibration.network import load_network
-    from pt_pipeline.calibration.offset_records import find_tap_offset, offset_finder
-    from pt_pipeline.calibration.positions import index_stops
-    from pt_pipeline.calibration.restoring import restore
+    from pt_pipeline.calibration.confidence import TALLY, confidences, tally
+    from pt_pipeline.calibration.restoring import prepare_restorer
     from pt_pipeline.calibration.rides import Decoder, read_rides
 
-    network = load_network(db, day)
-    finder = offset_finder(db, network, settings)
-    fleet = observe_fleet(db, network, finder, settings)
-    tap_offset = find_tap_offset(db, finder)
-    nearby = index_stops(network.stops, settings.tap_radius_m)
-    restore_rides = partial(restore, network=network, nearby=nearby, fleet=fleet, settings=settings)
+    restorer, tap_offset = prepare_restorer(db, day, settings)
     decoder = Decoder(db)
     audited_share = settings.audit_rides / max(scalar(db, "select count(*) from raw_afc"), 1)
 
-    def calibrate(rows: pa.Table) -> tuple[Columns, Columns]:
+    def calibrate(rows: pa.Table) -> tuple[Columns, ...]:
         rides = read_rides(rows, tap_offset)
-        trials = audit(rides, audited_share, restore_rides)
-        restore_rides(rides)
-        return decoder.columns(rides), trials
+        trials = audit(rides, audited_share, restorer.restore)
+        restorer.restore(rides)
+        return decoder.columns(rides), trials, tally(rides)
 
-    stages, trials = map_riders(
-        db, RAW_AFC, SQL / "rides.sql", calibrate, [decoder.schema, CODED_TRIALS], travellers=list(TRAVELLERS)
+    results = [decoder.schema, CODED_TRIALS, TALLY]
+    stages, trials, tallies = map_riders(
+        db, RAW_AFC, SQL / "rides.sql", calibrate, results, travellers=list(TRAVELLERS)
     )
     db.register("restored_rides", stages)
     db.register("coded_trials", trials)
+    db.register("tallies", tallies.to_arrow_table())
+    run_sql(db, SQL / "trials.sql", tests=list(AUDIT_TESTS))
+    by_side = {f"{side}_confidences": confidences(db, side) for side in ("board", "alight")}
+    return run_sql(db, SQL / "restored_stages.sql", **by_side)

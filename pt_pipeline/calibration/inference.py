@@ -1,16 +1,21 @@
 """Riding on from a ride's known end to its other: for that end's stop, its time, and the distance between.
 
 With no tap-off, the rider is taken to get off at the stop ahead that is nearest their next boarding. With no
-tap-on, the same reasoning runs backwards, towards where they last got off.
+tap-on, the same reasoning runs backwards, towards where they last got off. Behind gates, or with no stop
+order, any stop of the ride's line counts as ahead.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from pt_pipeline.calibration.arrays import KERB_M, NONE, TOP_SPEED_M_S, Record, layout, metres
-from pt_pipeline.calibration.network import Network, is_in_doubt, serves
-from pt_pipeline.calibration.rides import COMPANION, FORWARDS, HOLDER, INFERRED, MISSING, RECORDED
+from pt_pipeline.calibration.confidence import BY_GATE, BY_LINE, BY_STOP_ORDER, case_of
+from pt_pipeline.calibration.lines import Lines, nearest_on_line
+from pt_pipeline.calibration.neighbours import UNBROKEN
+from pt_pipeline.calibration.network import Network, is_in_doubt, is_on_route, serves
+from pt_pipeline.calibration.rides import FORWARDS, INFERRED, MISSING, RECORDED
 from pt_pipeline.kernels import kernel
 
 SEARCH = layout(
@@ -38,43 +43,62 @@ BOARDING_S = 45.0
 """Riders get on midway through a visit, or this long before the end of a layover."""
 
 
+class Limits(NamedTuple):
+    walk_m: float
+    ride_s: float
+    blind_s: float
+    """The longest time from a fix at which a visit still gives a time."""
+
+
 @kernel
 def ride_on(
     rides: np.ndarray,
     known: np.ndarray,
     other: np.ndarray,
+    seen: np.ndarray,
+    neighbours: np.ndarray,
     way: int,
     visits: np.ndarray,
     network: Network,
-    max_walk: float,
-    max_ride: float,
-    max_blind: float,
+    lines: Lines,
+    limits: Limits,
 ) -> None:
-    """Complete each ride's `other` end from its `known` one, which lies the opposite `way` along the ride."""
+    """Complete each ride's `other` end from its `known` one, which lies the opposite `way` along the ride.
+
+    A missing stop is inferred from the end, among `seen`, of the ride's neighbour.
+    """
     stops, routes = network.stops, network.routes
     search = np.empty(1, SEARCH)[0]
     for i, ride in enumerate(rides):
-        start, end = known[i], other[i]
+        start, end, neighbour, route = known[i], other[i], neighbours[i], routes[ride.route]
         is_complete = not (math.isnan(ride.distance) or math.isnan(end.time))
         if is_complete or not _is_observed(start) or start.stop == end.stop:
             continue
-        search.goal, search.max_walk, search.start_time, search.seconds = end.stop, 0.0, start.time, max_ride
-        search.cost, search.stop = np.inf, NONE
-        search.is_inferring = end.source == MISSING
+        search.goal, search.max_walk, search.cost, search.stop = end.stop, 0.0, np.inf, NONE
+        search.start_time, search.seconds, search.is_inferring = (
+            start.time,
+            limits.ride_s,
+            end.source == MISSING,
+        )
         search.name = stops[end.stop].name if end.source == RECORDED and is_in_doubt(stops, end) else NONE
-        if end.source == MISSING and (
-            ride.is_gated or not _aim(search, start, known[_neighbour(rides, i, way)], way, stops, max_walk)
-        ):
-            continue
+        if end.source == MISSING:
+            if neighbour.ride == NONE or not _aim(
+                search, start, seen[neighbour.ride], way, stops, limits.walk_m
+            ):
+                continue
+            if ride.is_gated:
+                _infer_on_line(end, ride, start, search, BY_GATE, neighbour.link, lines, stops)
+                if end.source == MISSING:
+                    continue
+                # From here on it is as a recorded exit, to which a pattern may give a distance.
+                search.goal, search.max_walk, search.is_inferring = end.stop, 0.0, False
 
-        first, last = routes[ride.route].first, routes[ride.route].last
+        first, last, ran_out = route.first, route.last, True
         if start.visit != NONE:
-            ran_out, slot = (
-                _ride(search, visits, start.visit, way, stops, network.slots),
-                visits[start.visit].slot,
-            )
+            ran_out = _ride(search, visits, start.visit, way, stops, network.slots)
+            slot = visits[start.visit].slot
             if search.stop != NONE:
-                _arrive(end, start, visits[search.call], way, max_blind)
+                _arrive(end, start, visits[search.call], way, limits.blind_s)
             elif end.source == MISSING and slot != NONE:
                 # GPS has shown which way the rider went. If it gave out, that pattern alone takes over.
                 first = last = slot if ran_out else NONE
@@ -86,39 +110,16 @@ def ride_on(
             if search.slot != NONE and (ride.route != NONE or start.visit != NONE):
                 ride.direction = network.slots[search.slot].direction
             if end.source == MISSING:
-                end.stop, end.source = search.stop, INFERRED
+                _infer(end, search.stop, search.goal, BY_STOP_ORDER, neighbour.link, stops)
             elif search.name == stops[search.stop].name:
                 end.stop, end.other_kerb = search.stop, NONE
+        elif end.source == MISSING and ran_out and not _has_stop_order(start, route, network):
+            _infer_on_line(end, ride, start, search, BY_LINE, neighbour.link, lines, stops)
 
 
 @kernel
-def direct_by_one_end(
-    rides: np.ndarray, ends: np.ndarray, way: int, visits: np.ndarray, network: Network
-) -> None:
-    """Give a ride with no direction yet that of its visit, or the only one in which its stop is served.
-
-    A terminus says nothing: its visit may belong to the trip before, and no ride leads on from it.
-    """
-    slots = network.slots
-    for ride, end in zip(rides, ends):  # noqa: B905 (Numba's zip takes no `strict`)
-        if ride.direction != NONE or end.stop == NONE or ride.is_gated:
-            continue
-        slot = NONE if end.visit == NONE else visits[end.visit].slot
-        if slot != NONE and _leads_on(slots, slot, way):
-            ride.direction = slots[slot].direction
-        elif ride.route != NONE and end.other_kerb == NONE:
-            route = network.routes[ride.route]
-            for slot in network.stop_slots[network.stop_starts[end.stop] : network.stop_starts[end.stop + 1]]:
-                if route.first <= slot <= route.last and _leads_on(slots, slot, way):
-                    if ride.direction != NONE and ride.direction != slots[slot].direction:
-                        ride.direction = NONE
-                        break
-                    ride.direction = slots[slot].direction
-
-
-@kernel
-def _leads_on(slots: np.ndarray, slot: int, way: int) -> bool:
-    return slots[slot].first <= slot + way <= slots[slot].last
+def _has_stop_order(start: Record, route: Record, network: Network) -> bool:
+    return is_on_route(start.stop, route, network.stop_starts, network.stop_slots)
 
 
 @kernel
@@ -128,36 +129,46 @@ def _is_observed(end: Record) -> bool:
 
 
 @kernel
-def _neighbour(rides: np.ndarray, i: int, way: int) -> int:
-    """The card holder's next or previous ride. The day comes full circle: after its last is its first.
-
-    A companion is taken to go where the holder goes. A stranger has no other ride.
-    """
-    rider, found = rides[i].rider_id, i
-    if rides[i].traveller != HOLDER and rides[i].traveller != COMPANION:
-        return i
-    for step in (way, -way):
-        j = i + step
-        while 0 <= j < len(rides) and rides[j].rider_id == rider:
-            if rides[j].traveller == HOLDER:
-                if step == way:
-                    return j
-                found = j
-            j += step
-    return found
+def _aim(search: Record, start: Record, goal: Record, way: int, stops: np.ndarray, max_walk: float) -> bool:
+    """Aim the search at where the rider is next seen, if the ride can have taken them towards it."""
+    if not _is_observed(goal) or max_walk == 0 or stops[start.stop].parent == stops[goal.stop].parent:
+        return False
+    gain = metres(stops[start.stop], stops[goal.stop]) - MIN_GAIN_M
+    # Without positions, only the very stop where the rider is next seen will do.
+    search.goal, search.max_walk = goal.stop, 0.0 if math.isnan(gain) else min(gain, max_walk)
+    available = way * (goal.time - start.time)
+    if available >= 0:
+        search.seconds = min(search.seconds, available + _rounding_s(start.time, goal.time) + GRACE_S)
+    return not gain <= 0
 
 
 @kernel
-def _aim(search: Record, start: Record, goal: Record, way: int, stops: np.ndarray, max_walk: float) -> bool:
-    """Aim the search at where the rider is next seen, if the ride can have taken them towards it."""
-    if not _is_observed(goal) or max_walk == 0:
-        return False
-    gain = metres(stops[start.stop], stops[goal.stop]) - MIN_GAIN_M
-    search.goal, search.max_walk = goal.stop, min(gain, max_walk)
-    available = way * (goal.time - start.time)
-    if available >= 0:
-        search.seconds = min(search.seconds, available + GRACE_S)
-    return gain > 0
+def _rounding_s(a: float, b: float) -> float:
+    """The coarsest step, up to an hour, to which both times may have been cut."""
+    return math.gcd(math.gcd(int(a), int(b)), 3600) if a % 60 == 0 and b % 60 == 0 else 0
+
+
+@kernel
+def _infer_on_line(
+    end: Record,
+    ride: Record,
+    start: Record,
+    search: Record,
+    method: int,
+    link: int,
+    lines: Lines,
+    stops: np.ndarray,
+) -> None:
+    if link == UNBROKEN:  # with no direction to go by, the way back is a mere guess
+        return
+    stop = nearest_on_line(ride, search.goal, search.max_walk, lines, stops)
+    if stop != NONE and not metres(stops[start.stop], stops[stop]) > TOP_SPEED_M_S * search.seconds:
+        _infer(end, stop, search.goal, method, link, stops)
+
+
+@kernel
+def _infer(end: Record, stop: int, goal: int, method: int, link: int, stops: np.ndarray) -> None:
+    end.stop, end.source, end.case = stop, INFERRED, case_of(method, link, metres(stops[stop], stops[goal]))
 
 
 @kernel

@@ -84,6 +84,12 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
     return Network(stops, slots, calls, np.append(routes, any_route), stop_starts, served.astype(np.int32))
 
 
+def are_within(stops: np.ndarray, a: np.ndarray, b: np.ndarray, reach: float) -> np.ndarray:
+    """Whether each two stops are known, and are of one station or within `reach` metres."""
+    apart = np.hypot(stops["x"][a] - stops["x"][b], stops["y"][a] - stops["y"][b])
+    return (a != NONE) & (b != NONE) & ((stops["parent"][a] == stops["parent"][b]) | (apart <= reach))
+
+
 @kernel
 def has_order(route: Record) -> bool:
     return route.first <= route.last

@@ -18,7 +18,7 @@ ROAD_WIDTH_M = 15.0
 def offset_finder(db: DuckDBPyConnection, network: Network, settings: CalibrationSettings) -> OffsetFinder:
     radius, centre = settings.stop_radius_m + ROAD_WIDTH_M, scalar(db, "select getvariable('centre')")
     nearby = index_stops(network.stops, radius)
-    return OffsetFinder(network, nearby, radius, complex(centre["lon"], centre["lat"]))
+    return OffsetFinder(network, nearby, radius, complex(centre["lon"] or 0, centre["lat"] or 0))
 
 
 def find_tap_offset(db: DuckDBPyConnection, finder: OffsetFinder) -> Offset:

@@ -43,6 +43,7 @@ END = layout(
     clock="i4",  # its place in the fleet's clocks, which also says whose visits it may belong to
     visit="i4",
     source="i1",
+    case="i1",  # how an inferred stop was found, which sets its confidence
 )
 
 
@@ -64,7 +65,7 @@ def read_rides(rows: pa.Table, offset: Offset) -> Rides:
         if offset != NO_OFFSET:
             end = offset.removed_from(end)
         end["source"] = np.where(end["stop"] == NONE, MISSING, RECORDED)
-        end["visit"] = NONE
+        end["visit"] = end["case"] = NONE
         ends.append(end)
     return Rides(records_of(columns, RIDE), *ends)
 
@@ -107,6 +108,7 @@ class Decoder:
         for side, ends in (("board", boardings), ("alight", alightings)):
             columns[f"{side}_time"] = ends["time"]
             columns[f"{side}_source"] = _decoded(ends["source"], pa.array(SOURCES))
+            columns[f"{side}_case"] = ends["case"]
             for name, meanings in self._stops.items():
                 columns[f"{side}_{name}"] = _decoded(ends["stop"], meanings)
         return columns

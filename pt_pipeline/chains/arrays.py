@@ -136,6 +136,12 @@ def seconds(times: pa.Array) -> Floats:
     return floats(times.cast(pa.int64())) / 1e6
 
 
+def coded(column: pa.Array, index: NDArray[np.integer]) -> pa.Array:
+    """As `take`, but holding the indexes and what they mean, so that no text is copied."""
+    index = np.ascontiguousarray(index)
+    return pa.DictionaryArray.from_arrays(index, column, mask=index == UNKNOWN, safe=False)
+
+
 def take(column: pa.Array, index: Ints) -> pa.Array:
     """`column[index]`, with null for an unknown index."""
     return column.take(pa.array(index, mask=index == UNKNOWN))

@@ -5,8 +5,10 @@ with rides as (
         route_id,
         date_diff('hour', getvariable('day')::timestamp, tap_time) as hour,
         is_gated(mode) and ifnull(traveller, 'holder') = 'holder' as can_pair,
-        can_pair and (board_time is not null or board_stop is not null) as has_entry,
-        can_pair and (alight_time is not null or alight_stop is not null) as has_exit
+        can_pair and (board_time is not null or (board_stop is not null and board_source is distinct from 'inferred'))
+            as has_entry,
+        can_pair and (alight_time is not null or (alight_stop is not null and alight_source is distinct from 'inferred'))
+            as has_exit
     from calibrated_stages
 )
 

@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, floats, take
+from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, floats, ints, take
 from pt_pipeline.chains.clock_changes import on_even_clock
 from pt_pipeline.chains.round_trips import turning_points
+from pt_pipeline.chains.simultaneous import settle_ties
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.chains.transfers import JOINS, Gaps, Rides, measure_gaps, start_reasons
 from pt_pipeline.database import run_sql
@@ -40,6 +41,7 @@ def _link(
     rows: pa.Table, stops: Stops, designated: Ints, settings: ChainSettings, timezone: str
 ) -> tuple[Columns, Columns]:
     rows, evenly_timed = on_even_clock(rows, stops, timezone)
+    rows, evenly_timed = settle_ties(rows, evenly_timed, stops, settings.max_walk_m)
     rides = Rides(evenly_timed, stops, designated)
     gaps = measure_gaps(rides, settings)
     reason = start_reasons(rides, gaps, settings)
@@ -53,6 +55,7 @@ def _link(
 def _chains(rows: pa.Table, rides: Rides, reason: Ints) -> Columns:
     chains = Groups.beginning_at(reason != JOINS)
     first, last = chains.first, chains.last
+    has_end = rides.alight_stop[last] != UNKNOWN
     has_route = chains.sum(rides.route != UNKNOWN) > 0
     return {
         "rider_id": rows["rider_id"].take(first),
@@ -61,7 +64,10 @@ def _chains(rows: pa.Table, rides: Rides, reason: Ints) -> Columns:
         "arrive_time": rows["alight_time"].take(last),
         "origin_stop": take(rides.stops.id, rides.board_stop[first]),
         "destination_stop": take(rides.stops.id, rides.alight_stop[last]),
-        "destination_source": pa.array(SOURCES).take(rows["alight_source"].take(last)),
+        "destination_source": take(
+            pa.array(SOURCES), np.where(has_end, ints(rows["alight_source"])[last], SOURCES.index("missing"))
+        ),
+        "destination_confidence": np.where(has_end, floats(rows["alight_percent"])[last] / 100, np.nan),
         "stages": chains.size,
         "modes": _in_order(pa.array(MODES).take(rides.mode), first),
         "routes": pc.if_else(

@@ -12,6 +12,7 @@ select
     ifnull(origin.number, -1) as board_stop,
     ifnull(destination.number, -1) as alight_stop,
     list_position(getvariable('sources'), alight_source)::tinyint - 1 as alight_source,
+    (100 * alight_confidence)::tinyint as alight_percent,
     distance_m
 from calibrated_stages
 left join stop_numbers as origin on origin.stop_id = calibrated_stages.board_stop

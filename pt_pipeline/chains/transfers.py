@@ -23,6 +23,7 @@ class Rides:
         self.board_stop, self.alight_stop = ints(rows["board_stop"]), ints(rows["alight_stop"])
         self.is_riders_first = changes(rows["rider_id"].to_numpy())
         self.is_gated = rows["is_gated"].to_numpy()
+        self.is_in_order = ~rows["is_in_doubt"].to_numpy()
         self.mode = ints(rows["mode"])
         self.route = ints(rows["route_id"].combine_chunks().dictionary_encode().indices)
         self.start = seconds(rows["start_time"])
@@ -105,6 +106,7 @@ def start_reasons(rides: Rides, gaps: Gaps, settings: ChainSettings) -> Ints:
         reach_m = settings.walk_allowance_m + gaps.minutes * settings.walk_speed_kmh * 1000 / 60
         reasons["gate_to_gate"] |= rides.is_gated & previous(rides.is_gated) & ~is_station_walk
         reasons["same_route"] = (rides.route != UNKNOWN) & ~changes(rides.route) & ~changes(rides.mode)
+        reasons["same_route"] &= rides.is_in_order & previous(rides.is_in_order)
         reasons["long_walk"] = ~rides.is_designated & (walk_m > np.minimum(reach_m, settings.max_walk_m))
     reason = np.select(list(reasons.values()), [START_REASONS.index(name) for name in reasons], JOINS)
     return np.where(rides.is_simultaneous, JOINS, reason)

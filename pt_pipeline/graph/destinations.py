@@ -1,42 +1,24 @@
-"""Each journey's destination and purpose, once the rider's whole month is known."""
+"""Each journey's destination, once the rider's whole month is known."""
 
 import numpy as np
-import pyarrow as pa
 
-from pt_pipeline.chains.arrays import UNKNOWN, Groups, pick, take
-from pt_pipeline.graph.rider_months import RiderMonths
-from pt_pipeline.rider_batches import Columns
-from pt_pipeline.tables.graph import DESTINATION_SOURCES, PURPOSES
-
-HABIT = DESTINATION_SOURCES.index("habit")
+from pt_pipeline.chains.arrays import ints
+from pt_pipeline.graph.habits import usual_destinations
+from pt_pipeline.graph.journeys import Journeys
+from pt_pipeline.graph.places import Places
+from pt_pipeline.tables.graph import DESTINATION_SOURCES
 
 
-def completed_rows(month: RiderMonths) -> Columns:
-    journeys, places = month.journeys, month.places
-    rider = journeys.riders.of_row
-    starts = Groups.by(rider, places.seen_origin)
-    seen = np.flatnonzero(places.seen_destination != UNKNOWN)
-    ways = Groups.by(starts.of_row[seen], places.seen_destination[seen])
-    usual = starts[seen[ways.first]].best(ways.size)[starts.of_row]
-    is_habit = (journeys.destination_stop == UNKNOWN) & (usual != UNKNOWN)
-    example = np.where(is_habit, pick(seen[ways.first], usual, UNKNOWN), np.arange(len(rider)))
-    place = places.seen_destination[example]
-    is_student = journeys.card_type.to_numpy(zero_copy_only=False)[rider] == "student"
-    purpose = np.select(
-        [place == UNKNOWN, place == month.stays.home[rider], place != month.stays.anchor[rider], is_student],
-        [UNKNOWN, *map(PURPOSES.index, ("home", "other", "study"))],
-        PURPOSES.index("work"),
-    )
-    support = pick(ways.size, usual) / (starts[seen].size[starts.of_row] + 1)
-    source = np.where(is_habit, HABIT, journeys.destination_source)
-    is_observed = source <= DESTINATION_SOURCES.index("gps")
-    kept = ("rider_id", "depart_time", "arrive_time", "stages", "distance_m")
-    return {
-        **{name: journeys.rows[name] for name in kept},
-        "service_date": np.datetime64(month.days.month) + journeys.day,
-        "origin_stop": take(journeys.stops.id, journeys.origin_stop),
-        "destination_stop": take(journeys.stops.id, journeys.destination_stop[example]),
-        "destination_source": pa.array(DESTINATION_SOURCES).take(source),
-        "confidence": np.select([is_observed, is_habit], [1, support], np.nan),
-        "purpose": take(pa.array(PURPOSES), purpose),
-    }
+class Destinations:
+    """Each journey's `stop` and `place`, with their `source` and `confidence`."""
+
+    def __init__(self, journeys: Journeys, places: Places, min_confidence: float) -> None:
+        usual, chance = usual_destinations(journeys)
+        is_habit = chance >= min_confidence
+        # The chain's own stop, since a flagged card's is set aside in `journeys`.
+        self.stop = np.where(is_habit, usual, ints(journeys.rows["destination_stop"]))
+        self.source = ints(journeys.rows["destination_source"])
+        self.source[is_habit] = DESTINATION_SOURCES.index("habit")
+        self.confidence = np.where(is_habit, chance.round(2), journeys.confidence)
+        self.place = places.seen_destination.copy()
+        self.place[is_habit] = places.of_stops(journeys.riders.of_row[is_habit], usual[is_habit])

@@ -124,8 +124,7 @@ def one_way_day_rate(month: RiderMonths) -> Floats:
 
 @indicator
 def anchor_stay_hours(month: RiderMonths) -> Floats:
-    stays = month.stays
-    return np.nan_to_num(stays.riders[stays.is_at_anchor].median(stays.seconds[stays.is_at_anchor])) / HOUR
+    return np.nan_to_num(month.stays.usual_seconds) / HOUR
 
 
 @indicator

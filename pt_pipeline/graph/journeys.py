@@ -72,15 +72,17 @@ class Journeys:
         self.distance_m = floats(rows["distance_m"])
         self.heading_deg = ints(rows["heading_deg"])
         self.routes = rows["routes"].to_numpy()
+        self.first_route, self.last_route = rows["first_route"].to_numpy(), rows["last_route"].to_numpy()
+        self.stages = rows["stages"].to_numpy()
+        is_observed = rows["destination_source"].to_numpy() < DESTINATION_SOURCES.index("inferred")
+        self.confidence = np.where(is_observed, 1, floats(rows["percent"]) / 100)
 
         self.stops = stops
-        self.destination_source = ints(rows["destination_source"])
         ends = [ints(rows["origin_stop"]), ints(rows["destination_stop"])]
         self.known_ends = np.sum([stop != UNKNOWN for stop in ends], axis=0)
         # Clustering takes quadratic time, so a flagged card's stops are set aside.
         self.is_flagged = self.riders.size > settings.max_chains_per_card
         self.origin_stop, self.destination_stop = np.where(self.is_flagged[self.riders.of_row], UNKNOWN, ends)
-        self.destination_source[self.destination_stop == UNKNOWN] = DESTINATION_SOURCES.index("missing")
 
 
 def _commonest_card_type(riders: Groups, rows: pa.Table) -> pa.Array:

@@ -12,9 +12,13 @@ select
     list_position(
         getvariable('sources'), if(destination.number is null, 'missing', ifnull(destination_source, 'recorded'))
     )::tinyint - 1 as destination_source,
+    (100 * destination_confidence)::tinyint as percent,
     distance_m,
     heading_deg,
-    if(routes is null, -1, hash(routes) >> 33)::int as routes
+    if(routes is null, -1, hash(routes) >> 33)::int as routes,
+    -- Riders change unseen behind gates, so there the mode stands for the route.
+    (hash(if(is_gated(split_part(modes, '>', 1)), '', split_part(routes, '>', 1))) >> 49)::smallint as first_route,
+    (hash(if(is_gated(split_part(modes, '>', -1)), '', split_part(routes, '>', -1))) >> 49)::smallint as last_route
 from travel_chains
 left join stop_numbers as origin on origin.stop_id = travel_chains.origin_stop
 left join stop_numbers as destination on destination.stop_id = travel_chains.destination_stop

@@ -21,6 +21,7 @@ class Places:
         rider, stop = rider[used.first], stop[used.first]
         places = cluster(rider, journeys.stops.points[stop], diameter_m)
 
+        self._used, self._place_of_used = rider << 32 | stop, places.of_row
         self.count = places.count
         self.riders = Groups(rider[places.first], journeys.riders.count)
         self.stops = places.size
@@ -38,6 +39,10 @@ class Places:
         ends = np.concatenate([self.origin, self.destination])
         self.chains = np.bincount(ends[ends != UNKNOWN], minlength=places.count)
         self.number = self.riders.rank(self.chains)
+
+    def of_stops(self, rider: Ints, stop: Ints) -> Ints:
+        """The places of stops that those riders have used."""
+        return self._place_of_used[np.searchsorted(self._used, rider << 32 | stop)]
 
 
 def _neighbours(rider_days: Groups) -> tuple[Ints, Ints]:

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, pick
+from pt_pipeline.graph.destinations import Destinations
 from pt_pipeline.graph.journeys import Days, Journeys
 from pt_pipeline.graph.paths import find_paths
 from pt_pipeline.graph.places import Places
@@ -21,7 +22,11 @@ class RiderMonths:
         self.days = days
         self.journeys = journeys
         self.places = places = Places(journeys, graph.place_diameter_m)
-        self.stays = Stays(Pauses(journeys, places, walk_m=graph.place_diameter_m), places, indicators)
+        self.destinations = Destinations(journeys, places, graph.min_habit_confidence)
+        pauses = Pauses(
+            journeys, places, self.destinations, graph.place_diameter_m, indicators.ride_speed_kmh
+        )
+        self.stays = Stays(pauses, places, indicators)
 
         self.weight = days.weight[journeys.day]
         self.origin = pick(places.number, places.origin, UNKNOWN)

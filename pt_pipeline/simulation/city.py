@@ -41,7 +41,9 @@ class City:
         for riders in self.groups:
             part = day, riders.number[0]
             rng = scenario.random("travel", *part)
-            travellers = Travellers(rng, self.network, self._planner, service, riders)
+            travellers = Travellers(
+                rng, self.network, self._planner, service, riders, self.scenario.next_stop_share
+            )
             Diary(scenario, self._places, riders, travellers, day).live()
             rides = travellers.rides()
             if part in self._uncounted:

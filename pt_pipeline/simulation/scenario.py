@@ -27,6 +27,8 @@ class Scenario:
     """Draws the network as well as the riders and their days."""
     rare_share: Annotated[float, Field(ge=0, le=1)] = 0.3
     """The share of cards that are rarely used."""
+    next_stop_share: Annotated[float, Field(ge=0, le=1)] = 0.06
+    """The share of journey ends at which the rider walks to the next stop."""
     records: Literal["mixed", "full", "beijing", "tap_on"] = "mixed"
     """What buses record. With `mixed`, routes take the other three in turn."""
     exits: bool = True

@@ -10,7 +10,6 @@ from pt_pipeline.simulation.scenario import HOUR, MINUTE, NONE, Columns, concate
 
 PURPOSES = ("home", "anchor", "outing")
 WALKED_M = 700  # a shorter trip takes no ride
-NEXT_STOP_SHARE = 0.06
 GATES_OPEN, GATES_CLOSE = 5 * HOUR, 23.75 * HOUR
 DOORS_OPEN_S = 90  # before a bus leaves its layover
 CAR_M_S = 6
@@ -20,10 +19,16 @@ class Travellers:
     """Riders in the course of a day. Each is at one `site`, and can set off again from the time `free_at`."""
 
     def __init__(
-        self, rng: np.random.Generator, network: Network, planner: Planner, service: Service, riders: Riders
+        self,
+        rng: np.random.Generator,
+        network: Network,
+        planner: Planner,
+        service: Service,
+        riders: Riders,
+        next_stop_share: float,
     ) -> None:
         self._rng, self._network, self._planner, self._service = rng, network, planner, service
-        self._number = riders.number
+        self._number, self._next_stop_share = riders.number, next_stop_share
         self.site = riders.home.copy()
         self.free_at = np.zeros(len(riders.home), int)
         self._position = network.site_position[self.site]
@@ -65,7 +70,9 @@ class Travellers:
         return rides
 
     def _or_next(self, site: np.ndarray) -> np.ndarray:
-        return np.where(self._rng.random(len(site)) < NEXT_STOP_SHARE, self._planner.next_site(site), site)
+        return np.where(
+            self._rng.random(len(site)) < self._next_stop_share, self._planner.next_site(site), site
+        )
 
     def _ride(self, who: np.ndarray, origin: np.ndarray, destination: np.ndarray, purpose: str) -> None:
         self._trips += 1

@@ -15,7 +15,7 @@ from pt_pipeline.tables.schema import (
 
 SOURCES = ("recorded", "gps", "inferred", "missing")
 VERDICTS = ("unverified", "right", "corrected", "doubtful")
-AUDIT_TESTS = ("board_stop", "alight_stop", "tap_off")
+AUDIT_TESTS = ("board_stop", "alight_stop", "tap_off", "gate_exit")
 
 UNIT = Column("unit", "INTEGER", "Which of the vehicles that have this number, from 1.", required=True, low=1)
 
@@ -165,9 +165,11 @@ CALIBRATED_STAGES = Table(
         Column("board_time", "TIMESTAMP", "When the rider boarded; empty if unknown."),
         Column("board_stop", "VARCHAR", "Where the rider boarded."),
         Column("board_source", "VARCHAR", "Where board_stop comes from.", required=True, values=SOURCES),
+        share("board_confidence", "For an inferred board_stop, the probability that it is right to 400 m."),
         Column("alight_time", "TIMESTAMP", "When the rider alighted; empty if unknown."),
         Column("alight_stop", "VARCHAR", "Where the rider alighted."),
         Column("alight_source", "VARCHAR", "Where alight_stop comes from.", required=True, values=SOURCES),
+        share("alight_confidence", "The same for an inferred alight_stop."),
         Column("distance_m", "INTEGER", "Along the route if its stop order is known, else straight.", low=0),
         Column("has_gps", "BOOLEAN", "Whether one of its taps was matched to a stop visit."),
         *WHO_RIDES,
@@ -219,7 +221,7 @@ CALIBRATION_AUDIT = Table(
         Column(
             "test",
             "VARCHAR",
-            "What was hidden: a boarding stop, an alighting stop, or a whole tap-off with its time.",
+            "What was hidden: a boarding stop, an alighting stop, a whole tap-off, or an exit at a gate.",
             required=True,
             values=AUDIT_TESTS,
         ),

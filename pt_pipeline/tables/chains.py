@@ -12,6 +12,7 @@ from pt_pipeline.tables.schema import (
     Rule,
     Table,
     count,
+    share,
 )
 
 START_REASONS = ("first_ride", "not_travel", "long_gap", "gate_to_gate", "same_route", "long_walk", "return")
@@ -43,6 +44,7 @@ TRAVEL_CHAINS = Table(
         Column("origin_stop", "VARCHAR", "Where the first ride began."),
         Column("destination_stop", "VARCHAR", "Where the last ride ended."),
         Column("destination_source", "VARCHAR", "The last ride's alight_source.", values=SOURCES),
+        share("destination_confidence", "Its alight_confidence: empty unless the destination is inferred."),
         Column("stages", "INTEGER", "Rides in the chain.", required=True, low=1),
         Column("modes", "VARCHAR", "Their modes in order, such as `bus>metro`.", required=True),
         Column("routes", "VARCHAR", "Their routes in order, with `?` for an unknown one; empty if all are."),

@@ -219,6 +219,14 @@ INDICATORS = Table(
     },
 )
 
+DESTINATION_SOURCE = Column(
+    "destination_source",
+    "VARCHAR",
+    "`inferred` is from the rider's same day, and `habit` from their other days.",
+    required=True,
+    values=DESTINATION_SOURCES,
+)
+
 # No key is declared, for the same reason as in the layers.
 COMPLETED_CHAINS = Table(
     "completed_chains",
@@ -235,13 +243,7 @@ COMPLETED_CHAINS = Table(
         Column("arrive_time", "TIMESTAMP", "As in travel_chains: empty unless a tap or GPS gives it."),
         Column("origin_stop", "VARCHAR", "Where the first ride began."),
         Column("destination_stop", "VARCHAR", "Where the journey ended."),
-        Column(
-            "destination_source",
-            "VARCHAR",
-            "`inferred` is from the rider's same day, and `habit` from their other days.",
-            required=True,
-            values=DESTINATION_SOURCES,
-        ),
+        DESTINATION_SOURCE,
         share("confidence", "The probability that the journey ended within 400 m of destination_stop."),
         Column("purpose", "VARCHAR", "What the rider does there; empty if unknown.", values=PURPOSES),
         Column("stages", "INTEGER", "Rides in the chain.", required=True, low=1),
@@ -251,6 +253,33 @@ COMPLETED_CHAINS = Table(
         "Share with a destination": "round(count(destination_stop) / count(*), 3)",
         "Share with a purpose": "round(count(purpose) / count(*), 3)",
     },
+)
+
+DESTINATION_SHARES = Table(
+    "destination_shares",
+    about="How many journeys have a recorded, an inferred or no destination.",
+    group="graph",
+    period="month",
+    row="the completed chains whose destinations have one source",
+    key=("destination_source",),
+    columns=[
+        MONTH,
+        DESTINATION_SOURCE,
+        count("chains", "Those chains."),
+        share("share", "Their share of the month's.", required=True),
+        share("mean_confidence", "The share of them that is expected to be right to 400 m."),
+    ],
+    rules=[
+        Rule(
+            "destinations_known",
+            "Over a quarter of the journeys have no destination",
+            "Matrices and loads then rest on the rest. Map the fare files' stop or coordinate columns, or "
+            "deliver the stop list, GPS or more days.",
+            "destination_source = 'missing' and share > 0.25",
+            severity="warning",
+            example="format('{:.0f}%', 100 * share)",
+        )
+    ],
 )
 
 LABELS = {column.name: column.label for column in INDICATORS.columns if column.label}

@@ -131,10 +131,6 @@ def test_in_and_out_of_one_station_is_no_distance_even_on_a_circle_line(db):
     assert town.calibrate().stages()[0]["distance_m"] == 0
 
 
-def test_a_gate_exit_is_not_inferred_since_the_rider_may_have_changed_line(town):
-    assert boardings(town, "B", "f", mode="metro").stops_of("alight") == "??"
-
-
 def test_a_fare_record_may_name_the_station_of_a_platform(db):
     town = Town(db, HIGH_STREET | {"S": 450 + 0j})
     town.parents = {"B": "S", "b": "S"}
@@ -148,3 +144,18 @@ def test_fares_may_name_routes_by_short_names_that_are_also_other_routes_ids(db)
     town.ride(on=9 * HOUR, rider=1, board_stop="f", route_id="30")
     assert town.calibrate().stops_of("alight") == "Fb"
     assert [stage["route_id"] for stage in town.stages()] == ["2", "30"]
+
+
+def test_a_ride_has_the_direction_of_the_pattern_that_joins_its_stops(db):
+    town = Town(db, routes={"7": [EAST, EAST[::-1]]})
+    for ends in ("BF", "FB", ("D", None), ("A", None)):
+        town.ride(on=8 * HOUR, board_stop=ends[0], alight_stop=ends[1])
+    town.ride(on=8 * HOUR, board_stop="B", alight_stop="F", route_id=None)
+    assert [stage["direction"] for stage in town.calibrate().stages()] == ["0", "1", None, "0", None]
+
+
+def test_gps_gives_the_direction_of_a_lone_boarding(db):
+    town = Town(db, routes={"7": [EAST, EAST[::-1]]})
+    bus = town.bus().serve(EAST).serve(EAST[::-1])
+    town.ride(bus, bus.call("D", 1).arrival + 5)
+    assert town.calibrate().stages()[0]["direction"] == "1"

@@ -127,7 +127,11 @@ class Town:
 
     def calibrate(self, fixes=None, **settings):
         stops = [
-            {"stop_id": stop, "parent_station": self.parents.get(stop), **degrees(position)}
+            {
+                "stop_id": stop,
+                "parent_station": self.parents.get(stop),
+                **(degrees(position) if position is not None else {}),
+            }
             for stop, position in self.stops.items()
         ]
         route_stops = [

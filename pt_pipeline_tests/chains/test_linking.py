@@ -36,6 +36,7 @@ def test_a_chain_sums_up_its_rides(link, db):
             "origin_stop": "A",
             "destination_stop": "E",
             "destination_source": "recorded",
+            "destination_confidence": None,
             "stages": 3,
             "modes": "bus>metro>bus",
             "routes": "7>?>9",

@@ -3,7 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from pt_pipeline.graph.building import ROWS_OF, build_graphs
+from pt_pipeline.graph.building import build_graphs
+from pt_pipeline.orchestration.assets.graph import travel_graphs
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 from pt_pipeline.tables.calibration import SHARED_NUMBERS
 from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
@@ -38,7 +39,7 @@ def build(db):
                 .order("all")
                 .to_arrow_table()
                 .to_pylist()
-                for table, rows in zip(ROWS_OF, built, strict=True)
+                for table, rows in zip(travel_graphs.writes, built, strict=True)
             }
         )
 

@@ -141,7 +141,7 @@ def test_a_part_month_gives_a_regular_rider_the_whole_months_features(rider, com
 def test_boardings_alone_change_only_the_stays_length(rider):
     whole = values(rider(commute()), EXTENDED_FEATURES)
     found = rider(boardings_only(commute()))
-    assert values(found, EXTENDED_FEATURES) == pytest.approx({**whole, "anchor_stay_hours": 9.5})
+    assert values(found, EXTENDED_FEATURES) == pytest.approx({**whole, "anchor_stay_hours": 9.5 - 5 / 15})
     assert (found.home_stop, found.anchor_stop, found.known_end_share) == ("A", "C", 0.5)
 
 

@@ -17,7 +17,9 @@ def summary(rider):
         pytest.param(commute(), ("A", "C", 23, 9), id="office worker"),
         pytest.param(commute([1]), ("A", "C", 1, 9), id="one day"),
         pytest.param(NIGHT_SHIFTS, ("A", "C", 22, 8), id="night worker"),
-        pytest.param(boardings_only(NIGHT_SHIFTS), ("A", "C", 22, 8.5), id="night worker's boardings"),
+        pytest.param(
+            boardings_only(NIGHT_SHIFTS), ("A", "C", 22, (510 - 20) / 60), id="night worker's boardings"
+        ),
         pytest.param(
             on(WEEKDAYS, ("A 16:30", "C 17:00"), ("C 25:00", "A 25:30")), ("A", "C", 23, 8), id="late shift"
         ),
@@ -65,7 +67,12 @@ def test_a_feeder_bus_without_stops_does_not_move_home_to_work(rider):
 
 
 def test_work_at_an_unknown_place_still_counts(rider):
-    assert summary(rider(on(WEEKDAYS, ("A 07:30",), ("? 17:00", "A 17:30")))) == ("A", None, 23, 9.5)
+    assert summary(rider(on(WEEKDAYS, ("A 07:30",), ("? 17:00", "A 17:30")))) == ("A", None, 23, 9)
+
+
+def test_the_ride_is_no_part_of_a_stay_even_where_its_end_is_unknown(rider):
+    outings = on(MAY, ("A 08:00", "E 08:55"), ("E 12:15", "A 13:10"))
+    assert rider(boardings_only(outings)).anchor_day_rate == rider(outings).anchor_day_rate == 0
 
 
 def test_a_taxi_home_makes_no_night_at_the_restaurant(rider):

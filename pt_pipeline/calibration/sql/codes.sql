@@ -9,12 +9,12 @@ create or replace temp macro metres_north(lat) as (111195 * (lat - getvariable('
 create or replace temp macro metres_east(lat, lon) as
     (111195 * cos(radians(lat)) * shortest_turn(lon - getvariable('centre').lon))::float;
 
-set variable centre = (select {lat: quantile_disc(lat, 0.5), lon: quantile_disc(lon, 0.5)} from stops);
+set variable centre = (select {lat: quantile_disc(lat, 0.5), lon: quantile_disc(lon, 0.5)} from placed_stops);
 
 create or replace temp table stop_codes as
 with stop_ids as (
-    select stop_id from stops
-    union select parent_station from stops
+    select stop_id from placed_stops
+    union select parent_station from placed_stops
     union select stop_id from stop_sightings
 )
 select
@@ -27,7 +27,7 @@ select
     metres_east(lat, lon) as x,
     metres_north(lat) as y
 from stop_ids
-left join stops using (stop_id)
+left join placed_stops using (stop_id)
 where stop_id is not null;
 
 create or replace temp table direction_codes as

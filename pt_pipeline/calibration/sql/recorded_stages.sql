@@ -1,7 +1,4 @@
--- The rides as they were recorded, for a day with nothing to restore them from.
--- Where there is no stop list, a tap's position to three decimals stands for its stop, as in `@39.950,116.350`.
-
-create or replace temp macro stop_at(lat, lon) as format('@{:.3f},{:.3f}', lat, lon);
+-- The rides as they were recorded, for a day with nothing to restore.
 
 select
     rider_id,
@@ -12,13 +9,13 @@ select
     vehicle_id,
     coalesce(board_time, alight_time) as tap_time,
     board_time,
-    ifnull(fares.board_stop, stop_at(board_lat, board_lon)) as board_stop,
-    case when fares.board_stop is not null then 'recorded' when board_lat is not null then 'gps' else 'missing' end
-        as board_source,
+    board_stop,
+    if(board_stop is null, 'missing', 'recorded') as board_source,
+    null as board_confidence,
     alight_time,
-    ifnull(fares.alight_stop, stop_at(alight_lat, alight_lon)) as alight_stop,
-    case when fares.alight_stop is not null then 'recorded' when alight_lat is not null then 'gps' else 'missing' end
-        as alight_source,
+    alight_stop,
+    if(alight_stop is null, 'missing', 'recorded') as alight_source,
+    null as alight_confidence,
     coalesce(
         metres_between(origin.lat, origin.lon, destination.lat, destination.lon),
         metres_between(board_lat, board_lon, alight_lat, alight_lon)

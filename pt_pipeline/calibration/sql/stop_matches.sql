@@ -4,11 +4,11 @@ create or replace temp macro name_key(name) as regexp_replace(lower(nfc_normaliz
 
 create or replace temp table stop_matches as
 with named as materialized (
-    select mode, route_id, spelled, count(*) as rows, row_number() over () as mention
+    select mode, route_id, spelled, count(*) as rows, count_if(is_boarding) as boardings, row_number() over () as mention
     from (
-        select mode, route_id, board_stop as spelled from routed_fares
+        select mode, route_id, board_stop as spelled, true as is_boarding from routed_fares
         union all
-        select mode, route_id, alight_stop as spelled from routed_fares
+        select mode, route_id, alight_stop as spelled, false as is_boarding from routed_fares
     )
     where spelled is not null
     group by mode, route_id, spelled
@@ -83,7 +83,7 @@ settled as (
 )
 
 select
-    mode, route_id, spelled, rows,
+    mode, route_id, spelled, rows, boardings,
     case when is_sole then first when is_station then station when is_one_place then first else spelled end as stop_id,
     if(not is_sole and is_station is not true and is_one_place, last, null) as other_kerb
 from named left join settled using (mention);
