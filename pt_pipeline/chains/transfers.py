@@ -9,6 +9,7 @@ import pyarrow as pa
 from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Ints, changes, ints, pick, previous, seconds
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.settings.chains import ChainSettings
+from pt_pipeline.tables.calibration import SOURCES
 from pt_pipeline.tables.chains import MEASURES, START_REASONS, TRANSFERS
 
 JOINS = UNKNOWN
@@ -24,6 +25,7 @@ class Rides:
         self.is_riders_first = changes(rows["rider_id"].to_numpy())
         self.is_gated = rows["is_gated"].to_numpy()
         self.is_in_order = ~rows["is_in_doubt"].to_numpy()
+        self.is_alighting_inferred = ints(rows["alight_source"]) == SOURCES.index("inferred")
         self.mode = ints(rows["mode"])
         self.route = ints(rows["route_id"].combine_chunks().dictionary_encode().indices)
         self.start = seconds(rows["start_time"])
@@ -107,7 +109,9 @@ def start_reasons(rides: Rides, gaps: Gaps, settings: ChainSettings) -> Ints:
         reasons["gate_to_gate"] |= rides.is_gated & previous(rides.is_gated) & ~is_station_walk
         reasons["same_route"] = (rides.route != UNKNOWN) & ~changes(rides.route) & ~changes(rides.mode)
         reasons["same_route"] &= rides.is_in_order & previous(rides.is_in_order)
-        reasons["long_walk"] = ~rides.is_designated & (walk_m > np.minimum(reach_m, settings.max_walk_m))
+        # An inferred stop may be some way from the true one, so a walk from it proves nothing.
+        is_walk_known = ~rides.is_designated & ~previous(rides.is_alighting_inferred)
+        reasons["long_walk"] = is_walk_known & (walk_m > np.minimum(reach_m, settings.max_walk_m))
     reason = np.select(list(reasons.values()), [START_REASONS.index(name) for name in reasons], JOINS)
     return np.where(rides.is_simultaneous, JOINS, reason)
 

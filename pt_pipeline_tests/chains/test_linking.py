@@ -159,3 +159,8 @@ def test_only_the_holders_rides_join_into_chains_or_count_as_gaps(link, db):
     assert db.sql("select sum(gaps) from transfer_gaps").fetchall() == [(1,)]
     assert not broken_rules(db, TRAVEL_CHAINS)
     assert link(*cash) == []
+
+
+@pytest.mark.parametrize(("source", "chains"), [("recorded", 2), ("inferred", 1)])
+def test_a_walk_from_an_inferred_stop_is_never_too_long(link, source, chains):
+    assert len(link(bus("7", "A 08:00", "B 08:20", alight_source=source), bus("9", "B3 08:21"))) == chains
