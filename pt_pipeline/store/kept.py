@@ -1,18 +1,30 @@
 """The archive's copies of results that cannot be built again, because their riders' rows are gone."""
 
 import shutil
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from pt_pipeline.disk import checksum, close_to_others, move_durably, signature
 from pt_pipeline.store.damage import Damage
-from pt_pipeline.store.partitions import DATA_FILE, Store
-from pt_pipeline.store.stamps import read_stamp, stamp_file, write_stamp
+from pt_pipeline.store.partitions import DATA_FILE, FORMAT, Store
+from pt_pipeline.store.stamps import read_stamp, write_stamp
+
+_STORE = f"store/{FORMAT}/"
 
 
 def kept_folder(store: Store, month: date | None = None) -> Path:
     return store.archive / "kept" / (f"{month:%Y-%m}" if month else "")
+
+
+def kept_signatures(store: Store, month: date, names: Iterable[str]) -> list[str | None]:
+    """Any change to a month's kept files, in either place, alters these. Every run asks, so it is quick."""
+    folder = kept_folder(store, month)
+    paths = (
+        path for name in names for path in (f"{store.root}/{name}", f"{folder}/{name.removeprefix(_STORE)}")
+    )
+    return [signature(file) for path in paths for file in (path, path.removesuffix(".duckdb") + ".json")]
 
 
 class KeptFile(NamedTuple):
@@ -25,13 +37,7 @@ class KeptFile(NamedTuple):
     @classmethod
     def of(cls, store: Store, month: date, name: str, checksum: str) -> "KeptFile":
         """`name` is its path within the project, and `month` is the one that it was kept for."""
-        within = name.removeprefix(f"{store.folder.relative_to(store.root).as_posix()}/")
-        return cls(store.root / name, kept_folder(store, month) / within, checksum)
-
-    @property
-    def signatures(self) -> list[str | None]:
-        """Any change to either file, or to its stamp, alters these."""
-        return [signature(one) for path in (self.path, self.copy) for one in (path, stamp_file(path))]
+        return cls(store.root / name, kept_folder(store, month) / name.removeprefix(_STORE), checksum)
 
     def mend(self, scratch: Path) -> None:
         for source, target in [(self.copy, self.path), (self.path, self.copy)]:

@@ -34,7 +34,7 @@ def erase(agency, card):
 def expire_may(agency):
     with changing_removals(Store(agency.root)) as removals:
         removals.months.append(
-            ClosedMonth(month=MAY, day=MAY, has_expired=True, files={}, last_delivery=1, newest_day=MAY)
+            ClosedMonth(month=MAY, day=MAY, has_expired=True, files={}, deliveries={1}, newest_day=MAY)
         )
 
 
@@ -84,7 +84,7 @@ def test_a_month_reopens_only_from_files_that_are_landed(agency):
     content = path.read_text()
     path.unlink()
     agency.receive()
-    with pytest.raises(UsageError, match="such as 2019-05-06"):
+    with pytest.raises(UsageError, match="such as landing/afc/a.csv"):
         reopen_month(Store(agency.root), MAY)
 
     agency.land("afc/a.csv", content)

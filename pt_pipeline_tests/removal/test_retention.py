@@ -3,14 +3,17 @@
 import shutil
 from datetime import date
 
+import dagster as dg
 import pytest
 
 from pt_pipeline import Project
+from pt_pipeline.definitions import build_definitions
 from pt_pipeline.integrity import find_damage
 from pt_pipeline.orchestration.build.prerequisites import read_new_files
 from pt_pipeline.orchestration.build.retention import expire_months, overdue_months, retention_notes
 from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.tables.catalogue import TABLES
+from pt_pipeline_tests.orchestration.launching import materialize
 from pt_pipeline_tests.projects import SETTINGS, land_rides, new_project, pt_pipeline, query, results, update
 from pt_pipeline_tests.removal.conftest import SMALL_MODEL
 from pt_pipeline_tests.removal.traces import card, traces
@@ -74,7 +77,7 @@ def test_what_is_kept_outlasts_late_files_settings_damage_and_a_restore(surveyed
     (surveyed / "reports/2019-05.html").unlink()
     assert len(find_damage(Project(surveyed).store)) == 1
     update(surveyed)
-    assert "late.csv came after May 2019 was closed" in next(retention_notes(Planner(Project(surveyed))))
+    assert "late.csv was read after May 2019 was closed" in next(retention_notes(Planner(Project(surveyed))))
     assert published(surveyed) == before
     assert traces(surveyed, ONLY_IN_MAY) == []
 
@@ -110,3 +113,26 @@ def test_narrower_dates_keep_the_report_the_model_and_the_next_months_count(surv
     update(surveyed)
     assert results(surveyed) == everything
     assert list((surveyed / "store/v1/archive/kept").iterdir()) == []
+
+
+@pytest.mark.services
+def test_the_sensor_removes_a_month_says_so_and_comes_to_rest(surveyed):
+    configure(surveyed, SETTINGS + SMALL_MODEL + KEEP_ONE + "[sensor]\nquiet_seconds = 0")
+    definitions = build_definitions(surveyed)
+    with dg.DagsterInstance.ephemeral() as instance:
+
+        def tick():
+            context = dg.build_sensor_context(instance=instance, definitions=definitions)
+            return definitions.resolve_sensor_def("keep_up_to_date").evaluate_tick(context)
+
+        assert "Removed its 160 fare records" in tick().skip_message
+        while requests := (last := tick()).run_requests:
+            for one in requests:
+                options = {"asset_selection": one.asset_selection, "tags": one.tags, "instance": instance}
+                assert materialize(surveyed, one.job_name, one.partition_key, **options).success
+        assert last.skip_message.startswith("Up to date. The model stays")
+        assert traces(surveyed, ONLY_IN_MAY) == []
+
+        report = (surveyed / "reports/2019-05.html").read_bytes()
+        assert materialize(surveyed, "build_month", "2019-05-01", instance=instance).success
+        assert (surveyed / "reports/2019-05.html").read_bytes() == report

@@ -90,14 +90,15 @@ class ClosedMonth(BaseModel):
     """Whether its rows leave the archive. If not, it is closed only while it lies outside the dates."""
     files: dict[str, str]
     """The checksums of its kept results, by their paths within the project."""
-    last_delivery: int
+    deliveries: set[int]
+    """Those that its results were built from."""
     newest_day: date
     """The newest that had records then."""
     questionnaires: dict[date, int] | None = None
     """If the model rests on this month, how many the survey then had in each month."""
 
-    def kept(self, store: Store) -> dict[str, KeptFile]:
-        return {name: KeptFile.of(store, self.month, name, checksum) for name, checksum in self.files.items()}
+    def kept(self, store: Store) -> list[KeptFile]:
+        return [KeptFile.of(store, self.month, name, checksum) for name, checksum in self.files.items()]
 
 
 class Removals(BaseModel):
@@ -151,7 +152,7 @@ def removals_token(store: Store, removals: Removals) -> str:
 def removals_damage(store: Store, catalogue: Catalogue, thorough: bool = False) -> Iterator[Damage]:
     if record := _read(store):
         yield from (Damage(path) for path in _paths(store) if read_record(path) is None)
-        kept = (file for month in _parsed(record).months for file in month.kept(store).values())
+        kept = (file for month in _parsed(record).months for file in month.kept(store))
         yield from filter(None, (file.damage(thorough) for file in kept))
     elif any(path.exists() for path in (*_paths(store), kept_folder(store))) or any(
         one.contents.set_aside.keys() & REMOVED for one in catalogue.deliveries()

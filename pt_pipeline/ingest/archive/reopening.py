@@ -13,25 +13,20 @@ from pt_pipeline.store.partitions import Store
 def reopen_month(store: Store, month: date) -> int:
     """Have the month's files read again, and give their number. Its kept results are given up."""
     with connect() as db, editing(db, store) as archive:
-        closed = next(
-            (one for one in archive.removals.months if one.month == month and one.has_expired), None
-        )
-        if closed is None:
-            raise UsageError(
-                f"privacy.keep_months has not closed {month:%Y-%m}, so there is nothing to reopen."
-            )
+        if month not in archive.removals.expired_months:
+            raise UsageError(f"privacy.keep_months has not closed {month:%Y-%m}, so it cannot be reopened.")
+        [closed] = (one for one in archive.removals.months if one.month == month)
         emptied = [one for one in archive.readable() if EXPIRED in one.contents.set_aside]
-        days = {one.number: {day for day in one.expired_days if month_of(day) == month} for one in emptied}
-        due = [one for one in emptied if one.is_landed and (days[one.number] or one.source == "survey")]
-        lacking = set().union(*days.values()).difference(*(days[one.number] for one in due))
-        needs = [f"the fares of {len(lacking)} of its days, such as {min(lacking)}"] if lacking else []
-        if closed.questionnaires and not any(one.source == "survey" for one in due):
-            needs.append("its survey")
-        if needs:
+        fares = [one for one in emptied if month in map(month_of, one.expired_days)]
+        surveys = [one for one in emptied if one.source == "survey"]
+        has_survey = not closed.questionnaires or any(one.is_landed for one in surveys)
+        if gone := [one for one in fares + ([] if has_survey else surveys) if not one.is_landed]:
             raise UsageError(
-                f"{month:%Y-%m} cannot be built again, because no landed file has {' or '.join(needs)}. "
-                "Land those files, and try again. Nothing was changed."
+                f"{month:%Y-%m} cannot be built again without {len(gone):,} of its files, such as "
+                f"{gone[0].label} (delivery {gone[0].number}). Land them again, or forget those that a fresh "
+                "export replaces. Nothing was changed."
             )
+        due = [one for one in fares + surveys if one.is_landed]
         for one in due:
             archive.save(one.but(parser_version=""))
         with changing_removals(store) as removals:

@@ -45,6 +45,10 @@ def withdraw(store: Store, path: Path) -> list[str]:
             f"Withdrew {name}"
             + (f": {meant.contents.rows:,} rows." if was_read else ", which had not been read yet."),
         )
+    if months := sorted({f"{day:%Y-%m}" for day in meant.expired_days}):
+        lines.append(
+            f"The kept results of {', '.join(months)} still count it, since closed months never change."
+        )
     if others := sorted(
         one.number for one in archive.deliveries.values() if one.label == name and one.is_listed
     ):

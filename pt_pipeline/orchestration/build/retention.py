@@ -91,11 +91,13 @@ def retention_notes(planner: Planner) -> Iterator[str]:
         month: one.label
         for one in planner.deliveries.listed("afc")
         for month in map(month_of, one.expired_days)
-        if one.is_landed and month in closed and one.number > closed[month].last_delivery
+        if one.is_landed
+        and month in closed
+        and closed[month].deliveries.isdisjoint(it.number for it in (one, *one.grew_from))
     }
     for month, label in sorted(late.items()):
         yield (
-            f"{label} came after {month:%B %Y} was closed, so its rows of that month were removed unused. "
+            f"{label} was read after {month:%B %Y} was closed, so its rows of that month were removed unused. "
             f"`pt-pipeline reopen {month:%Y-%m}` builds the month again."
         )
     if outside := [f"{one.month:%Y-%m}" for one in closed.values() if not one.has_expired]:
@@ -154,7 +156,7 @@ def _close(planner: Planner, month: date, has_expired: bool) -> ClosedMonth:
     with changing_removals(store):  # kept results without a record would look like a lost record
         pass
     with workspace(store, "kept") as scratch:
-        for file in closed.kept(store).values():
+        for file in closed.kept(store):
             file.mend(scratch)
         with changing_removals(store) as removals:
             by_month = {one.month: one for one in [*removals.months, closed]}
@@ -169,7 +171,11 @@ def _describe(planner: Planner, month: date) -> ClosedMonth:
         month=month,
         day=project.settings.today,
         files={path.relative_to(project.root).as_posix(): checksum(path) for path in paths if path.exists()},
-        last_delivery=max((one.number for one in planner.deliveries.listed()), default=0),
+        deliveries={
+            one.number
+            for one in planner.deliveries.listed("afc")
+            if month in map(month_of, one.contents.days)
+        },
         newest_day=max(planner.days, default=date.min),
         questionnaires=planner.questionnaires() if _is_surveyed(planner, month) else None,
     )

@@ -13,7 +13,7 @@ from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.periods import last_day_of, month_before, month_of
 from pt_pipeline.project import Project
 from pt_pipeline.settings import Settings
-from pt_pipeline.store.kept import KeptFile
+from pt_pipeline.store.kept import KeptFile, kept_signatures
 from pt_pipeline.tables.model import COMMUTER_MODEL
 
 
@@ -106,7 +106,7 @@ class Closed:
     def token(self) -> str:
         """Changes when a kept file may need mending, or the kept model may have to be put back."""
         store = self._project.store
-        files = [file.signatures for month in self.months.values() for file in month.kept(store).values()]
+        files = [kept_signatures(store, month, closed.files) for month, closed in self.months.items()]
         return short_hash(files, [Task(step, None) in self for step in STEPS if step.period == "whole"])
 
     def tasks(self) -> Iterator[Task]:
