@@ -47,8 +47,8 @@ class Store:
 
     def remove(self, table: Table, partition: date | None) -> None:
         path = self.path(table, partition)
+        stamp_file(path).unlink(missing_ok=True)  # first, so that what a kill leaves is still found
         path.unlink(missing_ok=True)
-        stamp_file(path).unlink(missing_ok=True)
         if partition:
             shutil.rmtree(path.parent, ignore_errors=True)
 

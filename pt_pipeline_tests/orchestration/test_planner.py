@@ -100,7 +100,7 @@ def test_an_interrupted_day_outside_a_runs_months_does_not_hold_it_up(built):
     day = next(task for task in planner.tasks() if task.name == "raw_afc.2019-05-08")
     record_failure(project.store, day.name, Failure(fingerprint=planner.fingerprint_of(day)))
 
-    ran = update(built, first=date(2019, 6, 1), stands=lambda failure: False)
+    ran = update(built, first=date(2019, 6, 1), is_held_back=lambda failure: False)
 
     assert days_in(ran) == {"2019-06-04"}
     assert ran.count("row_ledger") == 1

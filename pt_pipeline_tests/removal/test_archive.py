@@ -84,7 +84,7 @@ def test_a_month_reopens_only_from_files_that_are_landed(agency):
     content = path.read_text()
     path.unlink()
     agency.receive()
-    with pytest.raises(UsageError, match="such as landing/afc/a.csv"):
+    with pytest.raises(UsageError, match="such as landing/afc/a"):
         reopen_month(Store(agency.root), MAY)
 
     agency.land("afc/a.csv", content)

@@ -1,5 +1,8 @@
 """`erase` on whole projects."""
 
+import subprocess
+import sys
+
 import pytest
 
 from pt_pipeline import Project
@@ -10,6 +13,17 @@ from pt_pipeline.orchestration.build.erasing import erase
 from pt_pipeline.orchestration.build.prerequisites import read_new_files
 from pt_pipeline_tests.projects import HEADER, days_in, land_rides, new_project, pt_pipeline, query, update
 from pt_pipeline_tests.removal.traces import card, traces
+
+DIE_WHILE_ERASING = """
+import itertools, os, sys
+from pt_pipeline import Project
+from pt_pipeline.orchestration.build.erasing import erase
+
+root, card, last = sys.argv[1:]
+renames = itertools.count(1)
+sys.addaudithook(lambda event, _: event == "os.rename" and next(renames) == int(last) and os._exit(9))
+erase(Project(root), [card])
+"""
 
 
 def test_the_receipt_names_the_rows_and_every_landed_file_that_holds_the_card(tmp_path):
@@ -84,3 +98,13 @@ def test_the_command_leaves_no_trace_in_any_file_or_in_what_it_prints(surveyed, 
     assert list((surveyed / ".dagster").rglob("*.db"))
     assert traces(surveyed, [card(3), card(12)]) == []
     assert update(surveyed) == []
+
+
+@pytest.mark.services
+def test_an_erasure_that_keeps_being_killed_is_finished_by_a_run(surveyed):
+    for renames in (2, 4, 5, 8):
+        command = [sys.executable, "-c", DIE_WHILE_ERASING, surveyed, card(3), str(renames)]
+        assert subprocess.run(command).returncode == 9
+    update(surveyed, is_held_back=lambda failure: failure.is_in_the_data)
+    assert traces(surveyed, [card(3)]) == []
+    assert find_damage(Project(surveyed).store, thorough=True) == []

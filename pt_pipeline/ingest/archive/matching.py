@@ -23,20 +23,20 @@ def match_files(
     """
     unchanged = {one.file_signature: one for one in archive.deliveries.values()}
     held = {file: one for file in files if (one := unchanged.get(file.signature))}
-    strays = _Strays(archive, {one.number for one in held.values()}, key, needs_its_file)
+    unmatched = _Unmatched(archive, {one.number for one in held.values()}, key, needs_its_file)
     digests, arriving = {}, set()
     for file in files:
         if file not in held and not file.has_settled(quiet_seconds):
             arriving.add(file.source)
         elif file not in held:
             with suppress(FileNotFoundError):  # it was cleared away just now
-                digests[file] = strays.digests_of(file)
+                digests[file] = unmatched.digests_of(file)
 
     for by_name in (True, False):
         for file, found in digests.items():
-            if file not in held and (same := strays.claim(file, file.size, found[file.size], by_name)):
+            if file not in held and (same := unmatched.claim(file, file.size, found[file.size], by_name)):
                 held[file] = _move(archive, same, file, short_hash(key, file.name))
-    for one in strays.unclaimed():
+    for one in unmatched.unclaimed():
         # A file that has not settled may yet prove to be a forgotten one that was moved.
         if one.is_landed and not (one.is_forgotten and one.source in arriving):
             gone = one.but(file_signature=None, error=None if one.is_in_force else one.error)
@@ -44,7 +44,7 @@ def match_files(
 
     batch = archive.last_number
     for file in [file for file in digests if file not in held]:
-        held[file] = strays.new_delivery(file, digests[file], archive.next_number()).but(batch=batch)
+        held[file] = unmatched.new_delivery(file, digests[file], archive.next_number()).but(batch=batch)
     return {file: held[file].but(name=file.name) for file in files if file in held}
 
 
@@ -57,7 +57,7 @@ def _move(archive: Archive, delivery: Delivery, file: Landed, name_hash: str) ->
     return archive.deliveries[delivery.number]
 
 
-class _Strays:
+class _Unmatched:
     """The deliveries whose files have changed or gone. A forgotten one whose file has gone is done with."""
 
     def __init__(
@@ -79,7 +79,7 @@ class _Strays:
                 self._sizes[one.source, one.head].add(one.size)
 
     def digests_of(self, file: Landed) -> dict[int, str]:
-        """The digests of the file, of its head, and of as many bytes as any stray that it may begin with."""
+        """The digests of the file, of its head, and of as many bytes as any delivery that it may begin with."""
         heads = {None, file.digests([HEAD_BYTES]).get(HEAD_BYTES)}
         sizes = {size for head in heads for size in self._sizes[file.source, head] if size}
         return file.digests({file.size, HEAD_BYTES, *sizes})
@@ -87,7 +87,7 @@ class _Strays:
     def claim(
         self, file: Landed, size: int, digest: str, by_name: bool, is_shorter: bool = False
     ) -> Delivery | None:
-        """A stray with these bytes, which no other file can then claim."""
+        """A delivery with these bytes, which no other file can then claim."""
         twins, name = self._by_bytes.get((file.source, size, digest), {}), short_hash(self._key, file.name)
         named = self._by_name.get((file.source, name, digest))
         for one in filter(None, [named]) if by_name else reversed(twins.values()):

@@ -97,7 +97,7 @@ def retention_notes(planner: Planner) -> Iterator[str]:
     }
     for month, label in sorted(late.items()):
         yield (
-            f"{label} was read after {month:%B %Y} was closed, so its rows of that month were removed unused. "
+            f"{label} was read after {month:%B %Y} was closed, so its rows of that month went unused. "
             f"`pt-pipeline reopen {month:%Y-%m}` builds the month again."
         )
     if outside := [f"{one.month:%Y-%m}" for one in closed.values() if not one.has_expired]:

@@ -38,12 +38,12 @@ def landing_sensor(site: Site, jobs: list) -> dg.SensorDefinition:
         if isinstance(project := _idle_project(site, context.instance), dg.SkipReason):
             return project
         sweep(project.store)
-        planner = Planner(project, stands=is_held_back)
+        planner = Planner(project, is_held_back=is_held_back)
         if removed := next(expire_months(planner), None):  # one month a tick, since its results are copied
             context.log.warning(removed)
             return dg.SkipReason(removed)
         if planner.state(Task(RECEIVING, None)) == "stale":
-            planner = Planner(project, project.settings.sensor.quiet_seconds, stands=is_held_back)
+            planner = Planner(project, project.settings.sensor.quiet_seconds, is_held_back=is_held_back)
         if wave := next(planner.stale_waves(), None):
             return [_request(site, batch, is_alone=len(wave) == 1) for batch in wave[:RUNS_PER_TICK]]
         failed = planner.deliveries.failures() + [
@@ -97,7 +97,7 @@ def _idle_project(site: Site, instance: dg.DagsterInstance) -> Project | dg.Skip
 
 def _request(site: Site, batch: Batch, is_alone: bool) -> dg.RunRequest:
     assets, checks = site.selection(batch)
-    # No run key: Dagster spends one for good, and the planner already knows what has been built.
+    # No run key: Dagster accepts each only once, and the planner already knows what has been built.
     return dg.RunRequest(
         job_name=site.job_name(batch.period),
         partition_key=batch.partition_key,

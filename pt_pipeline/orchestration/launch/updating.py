@@ -42,7 +42,7 @@ def bring_up_to_date(
     project_key(project.root)
     started, rounds = time.time(), Counter[tuple[Batch, ...]]()
 
-    def stands(failure: Failure) -> bool:
+    def is_held_back(failure: Failure) -> bool:
         """Whatever the data did not cause is tried again in each command, and a first mishap at once."""
         return failure.is_in_the_data or (failure.at > started and failure.attempts > 1)
 
@@ -50,7 +50,7 @@ def bring_up_to_date(
         prepare_store(project.store)
         while load_settings(project.root) == project.settings:
             sweep(project.store)
-            planner = Planner(project, first=first, last=last, stands=stands)
+            planner = Planner(project, first=first, last=last, is_held_back=is_held_back)
             # A wave that keeps coming back, as under a file that grows for ever, must not hold up the rest.
             wave = next(
                 (wave for wave in planner.stale_waves() if rounds[tuple(wave)] < ROUNDS_PER_WAVE), None

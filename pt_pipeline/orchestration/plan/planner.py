@@ -40,7 +40,8 @@ class Batch:
 class Planner(Inputs):
     """The state of each task, in one snapshot.
 
-    Only the months from `first` to `last` are planned. `stands` says whether a past failure is left alone.
+    Only the months from `first` to `last` are planned. `is_held_back` says whether a past failure is
+    left alone, or tried again.
     """
 
     def __init__(
@@ -49,10 +50,10 @@ class Planner(Inputs):
         quiet_seconds: float = 0,
         first: date = date.min,
         last: date = date.max,
-        stands: Callable[[Failure], bool] = lambda failure: True,
+        is_held_back: Callable[[Failure], bool] = lambda failure: True,
     ) -> None:
         super().__init__(project, quiet_seconds)
-        self._first, self._last, self._stands = first, last, stands
+        self._first, self._last, self._is_held_back = first, last, is_held_back
         self.state = functools.cache(self._state)
         self.failure = functools.cache(self._failure)
         self.fingerprint_of = functools.cache(self._fingerprint_of)
@@ -163,7 +164,7 @@ class Planner(Inputs):
         if self.is_built(task):
             return "current"
         failure = self.failure(task)
-        return "failed" if failure and self._stands(failure) else "stale"
+        return "failed" if failure and self._is_held_back(failure) else "stale"
 
     def is_built(self, task: Task) -> bool:
         if task in self.closed:
