@@ -79,7 +79,7 @@ class _Unmatched:
                 self._sizes[one.source, one.head].add(one.size)
 
     def digests_of(self, file: Landed) -> dict[int, str]:
-        """The digests of the file, of its head, and of as many bytes as any delivery that it may begin with."""
+        """The digests of the file, of its head, and of as many bytes as each delivery it may begin with."""
         heads = {None, file.digests([HEAD_BYTES]).get(HEAD_BYTES)}
         sizes = {size for head in heads for size in self._sizes[file.source, head] if size}
         return file.digests({file.size, HEAD_BYTES, *sizes})
