@@ -40,11 +40,20 @@ SCORES = """
         from (from truth union all by name from od_matrix)
         group by day_type, origin_zone, destination_zone
     ),
+    by_polygon as (
+        select day_type, origins.zone as origin, destinations.zone as destination, sum(columns('trips$'))
+        from cells
+        left join zones as origins on origins.zone = origin_zone
+        left join zones as destinations on destinations.zone = destination_zone
+        where exists (from zones)
+        group by all
+    ),
     scoped as (
         select 'all zones' as scope, * from cells
         union all
-        select 'polygons only', * from cells
-        where origin_zone in (select zone from zones) and destination_zone in (select zone from zones)
+        select 'polygons, and the rest as one', * from by_polygon
+        union all
+        select 'polygons only', * from by_polygon where origin is not null and destination is not null
     ),
     shares as (
         select *, trips / sum(trips) over whole - true_trips / sum(true_trips) over whole as excess
