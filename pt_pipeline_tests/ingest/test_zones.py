@@ -4,6 +4,7 @@ import pytest
 
 from pt_pipeline.errors import DataError
 from pt_pipeline.orchestration.assets import raw
+from pt_pipeline_tests.ingest.agency import RIDES, ride
 
 
 def ring(west, south=0, side=1):
@@ -100,3 +101,17 @@ def test_a_later_file_replaces_the_polygons_that_it_covers(agency):
 
     agency.land("network/old.geojson", geojson(feature(ring(7), code=7)))
     assert [zone for zone, _ in zones_of(agency)] == ["2", "7"]
+
+
+def test_polygons_are_not_searched_for_ids_that_look_like_cards(agency):
+    agency.land("network/wards.geojson", geojson(feature(ring(0))))
+    agency.receive()
+    agency.land("afc/a.csv", RIDES + ride("40001111", "40001111 08:00"))
+    assert agency.build().rides() == ["? 08:00 > ? ?"]
+
+
+def test_polygons_beside_an_unpacked_feed_are_read(agency):
+    agency.land("network/agency.txt", "agency_name\nTown\n")
+    agency.land("network/stops.txt", "stop_id,stop_lat,stop_lon\nA,1,1\n")
+    agency.land("network/wards.geojson", geojson(feature(ring(0), name="Mill")))
+    assert zones_of(agency) == [("Mill", "Mill")]

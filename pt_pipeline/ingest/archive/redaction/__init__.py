@@ -20,6 +20,7 @@ from pt_pipeline.ingest.archive.redaction.spellings import (
 )
 from pt_pipeline.ingest.archive.removals import Tombstones, is_one_of
 from pt_pipeline.ingest.parse.contents import with_columns
+from pt_pipeline.ingest.parse.polygons import POLYGONS
 from pt_pipeline.riders import define_rider_id
 
 SQL = Path(__file__).parent
@@ -133,7 +134,8 @@ class _Search:
 
     def _spare_established_ids(self) -> None:
         """A small file cannot show that its ids only look like cards, but the deliveries before it can."""
-        judged = [one for one in self._archive.readable() if one.redaction == "done"]
+        tables = [one for one in self._archive.readable() if one.contents.layout != POLYGONS]
+        judged = [one for one in tables if one.redaction == "done"]
         for source, fields in ID_FIELDS.items() if len(self._db.table("cards_in_cells")) else ():
             for one in [one for one in judged if one.source == source][-DELIVERIES_CONSULTED:]:
                 ids = f"select unnest([*columns(lambda name: name in {fields})]) {self._archive.rows(one)}"
