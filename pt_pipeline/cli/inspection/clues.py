@@ -40,6 +40,7 @@ NAMES: dict[str, tuple[str, str]] = {
     "card_id": (rf"{_CARD}|\b(user|rider|customer|account) ?id", rf"{_NOT_AN_ID}|{STOP}|reader|issuer"),
     "is_commuter": ("commut|通勤|통근", "^$"),
     "weight": (r"weight|\bwgt|\bpeso|权重|가중", "^$"),
+    "boardings": (r"boardings|\bons\b|entries|passengers|ridership|\bcount\b|客流|승차 ?인원", "^$"),
     "lat": (r"\blat|lat$|latitud|\by\b|north|纬度|緯度|위도|y좌표", "late"),
     "lon": (r"\blon|lon$|lng|longitud|\bx\b|east|经度|経度|경도|x좌표", "^$"),
     "mode": (r"\bmod[eo]\b|transport|行业|수단", "pay|fare|entry"),
