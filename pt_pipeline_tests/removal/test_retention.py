@@ -8,11 +8,13 @@ import pytest
 
 from pt_pipeline import Project
 from pt_pipeline.definitions import build_definitions
+from pt_pipeline.ingest.archive.reopening import reopen_month
 from pt_pipeline.integrity import find_damage
 from pt_pipeline.orchestration.build.prerequisites import read_new_files
 from pt_pipeline.orchestration.build.retention import expire_months, overdue_months, retention_notes
 from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.tables.catalogue import TABLES
+from pt_pipeline_tests.ingest.agency import TAPS, tap
 from pt_pipeline_tests.orchestration.launching import materialize
 from pt_pipeline_tests.projects import SETTINGS, land_rides, new_project, pt_pipeline, query, results, update
 from pt_pipeline_tests.removal.conftest import SMALL_MODEL
@@ -47,6 +49,25 @@ def test_months_are_counted_from_the_newest_fares_and_none_goes_before_it_is_bui
     assert [(one.month, one.fares) for one in overdue_months(planner)] == [(date(2019, 5, 1), 60)]
     assert list(expire_months(planner)) == []
     assert "keeps its riders' rows until deliveries is built" in next(retention_notes(planner))
+
+
+@pytest.mark.services
+def test_a_ride_across_the_months_end_goes_whole_and_comes_back_when_the_month_is_reopened(tmp_path):
+    root = new_project(tmp_path, KEEP_ONE)
+    (root / "landing/afc/may.csv").write_text(TAPS + tap(card(1), "on", "Home", "02:50", day="2019-06-01"))
+    june = [(card(1), "off", "Work", "03:10"), (card(2), "off", "Work", "03:10")]
+    (root / "landing/afc/june.csv").write_text(TAPS + "".join(tap(*it, day="2019-06-01") for it in june))
+    update(root)
+    assert traces(root, [card(1)]) == []
+    assert query(root, "select count(*) from calibrated_stages") == [(1,)]
+
+    configure(root, SETTINGS)
+    reopen_month(Project(root).store, date(2019, 5, 1))
+    update(root)
+    assert query(root, "select board_stop, alight_stop from calibrated_stages order by service_date") == [
+        ("Home", "Work"),
+        (None, "Work"),
+    ]
 
 
 @pytest.mark.services

@@ -18,12 +18,14 @@ from pt_pipeline.ingest.archive.removals import (
     Erasure,
     Removals,
     Tombstones,
+    exit_hash,
     is_one_of,
     tombstone,
 )
 from pt_pipeline.ingest.parse.blocks import operator_of
 from pt_pipeline.ingest.parse.contents import Day, read_rows, service_day
-from pt_pipeline.periods import month_of
+from pt_pipeline.periods import month_after, month_of
+from pt_pipeline.riders import operator_mask
 from pt_pipeline.settings import Settings
 
 RIDER_SOURCES = ("afc", "survey")
@@ -34,6 +36,7 @@ def purge(archive: Archive, settings: Settings) -> None:
     removals = archive.removals
     for delivery in _about_riders(archive) if removals.expired_months else ():
         _expire(archive, delivery, removals, settings)
+        _expire_late_exits(archive, archive.deliveries[delivery.number], removals, settings)
     if not removals.erasures:
         return
     search = _Search(archive, removals.erasures, settings)
@@ -115,6 +118,19 @@ def _expire(archive: Archive, delivery: Delivery, removals: Removals, settings: 
         _blank(
             archive, delivery.but(contents=contents.but(days=contents.days | emptied)), has_expired, EXPIRED
         )
+
+
+def _expire_late_exits(archive: Archive, delivery: Delivery, removals: Removals, settings: Settings) -> None:
+    operator, days = card_operator_of(delivery, settings), delivery.contents.days
+    rider_id = f"xor(rider_id, {operator_mask(operator)}::ubigint)" if operator else "rider_id"
+    for closed in removals.months:
+        if closed.has_expired and closed.late_exits and (day := month_after(closed.month)) in days:
+            condition = f"""
+                time between '{day}' and date '{day}' + 2 and board_time is null
+                and {exit_hash(rider_id)} in (select unnest({sorted(closed.late_exits)}))
+            """
+            if days[day].rows:
+                _blank(archive, archive.deliveries[delivery.number], condition, EXPIRED)
 
 
 def _blank(archive: Archive, delivery: Delivery, condition: str, outcome: str) -> None:

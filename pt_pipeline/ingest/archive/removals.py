@@ -60,6 +60,11 @@ def is_one_of(riders: Collection[int], column: str = "rider_id") -> str:
     return f"{column} in (select unnest('{list(riders)}'::ubigint[]))"
 
 
+def exit_hash(rider_id: str) -> str:
+    """SQL for what tells one tap-off from another, and names no rider."""
+    return f"left(sha256({rider_id} || ' ' || epoch_us(alight_time)), 32)"
+
+
 class Erasure(BaseModel):
     """The riders of one `pt-pipeline erase`, as tombstones."""
 
@@ -94,6 +99,8 @@ class ClosedMonth(BaseModel):
     """Those that its results were built from."""
     newest_day: date
     """The newest that had records then."""
+    late_exits: set[str] = Field(default_factory=set)
+    """Hashes of the tap-offs that end its last rides in the next month. Left alone, each would be a ride."""
     questionnaires: dict[date, int] | None = None
     """If the model rests on this month, how many the survey then had in each month."""
 

@@ -6,7 +6,7 @@ from pt_pipeline.database import connect
 from pt_pipeline.errors import UsageError
 from pt_pipeline.ingest.archive.editing import editing
 from pt_pipeline.ingest.archive.removals import EXPIRED, changing_removals
-from pt_pipeline.periods import month_of
+from pt_pipeline.periods import month_after, month_of
 from pt_pipeline.store.partitions import Store
 
 
@@ -26,7 +26,8 @@ def reopen_month(store: Store, month: date) -> int:
                 f"{gone[0].label} (delivery {gone[0].number}). Land them again, or forget those that a fresh "
                 "export replaces. Nothing was changed."
             )
-        due = [one for one in fares + surveys if one.is_landed]
+        with_late_exits = [one for one in emptied if month_after(month) in one.contents.days]
+        due = [one for one in emptied if one.is_landed and one in fares + surveys + with_late_exits]
         for one in due:
             archive.save(one.but(parser_version=""))
         with changing_removals(store) as removals:

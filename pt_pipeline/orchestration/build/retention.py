@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from pt_pipeline.database import connect
 from pt_pipeline.disk import checksum
 from pt_pipeline.ingest.archive.catalogue import Catalogue
-from pt_pipeline.ingest.archive.removals import ClosedMonth, changing_removals, read_removals
+from pt_pipeline.ingest.archive.removals import ClosedMonth, changing_removals, exit_hash, read_removals
 from pt_pipeline.orchestration.plan.closed import (
     closes_with_its_month,
     closes_with_the_month_before,
@@ -23,7 +24,9 @@ from pt_pipeline.periods import last_day_of, month_after, month_of
 from pt_pipeline.store.kept import kept_folder
 from pt_pipeline.store.locks import workspace
 from pt_pipeline.store.partitions import Store
+from pt_pipeline.store.views import select_partitions
 from pt_pipeline.tables.model import COMMUTER_MODEL
+from pt_pipeline.tables.raw import RAW_AFC
 
 STRAY_DAY_SHARE = 0.05
 """A day with fewer fares than this share of the busiest may be a reader's wrong date, and ages no month."""
@@ -177,8 +180,23 @@ def _describe(planner: Planner, month: date) -> ClosedMonth:
             if month in map(month_of, one.contents.days)
         },
         newest_day=max(planner.days, default=date.min),
+        late_exits=_late_exits(project.store, month),
         questionnaires=planner.questionnaires() if _is_surveyed(planner, month) else None,
     )
+
+
+def _late_exits(store: Store, month: date) -> set[str]:
+    last, following = (
+        select_partitions(store, RAW_AFC, [day]) for day in (last_day_of(month), month_after(month))
+    )
+    with connect(threads=1) as db:
+        exits = db.sql(f"""
+            select {exit_hash("rider_id")} from ({following}) as exits
+            semi join (from ({last}) where alight_time >= '{month_after(month)}')
+                using (rider_id, alight_time)
+            where is_paired_exit
+        """)
+        return {found for (found,) in exits.fetchall()}
 
 
 def drop_unused_copies(store: Store) -> None:
