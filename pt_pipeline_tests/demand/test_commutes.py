@@ -52,6 +52,7 @@ def test_each_kind_of_week_has_its_pattern(db):
         *to_work(7, on(0, 1, 2, 3, 4, 5)),
         *to_work(8, on(0, 1, 2, 3, 4, but=range(6, 20))),
         *[(None, ride("7", "A 08:00", "?", day, 9)) for day in working],
+        *to_work(10, [14]),
     ]
     unusual = {6: {"anchor_day_rate": 0.0, "one_way_day_rate": 0.7}, 9: {"anchor_stop": None}}
     assert weeks(commutes_of(db, travel, unusual=unusual)) == {
@@ -64,7 +65,17 @@ def test_each_kind_of_week_has_its_pattern(db):
         7: ("full_week", 6, f"{week} Sat"),
         8: ("full_week", 5, week),
         9: ("full_week", 4.9, None),
+        10: ("hybrid", 1, "Tue"),
     }
+
+
+def test_an_errand_near_work_is_no_commute_and_a_journey_with_no_known_end_may_be_one(db):
+    errands = to_work(1, on(5), "10") + to_home(1, on(5), "12")
+    lifts = to_home(1, on(1), "12") + to_work(1, on(1), "13") + to_home(1, on(1))  # out to lunch and back
+    unknown = [(None, ride("7", "A 08:00", "?", day)) for day in on(0)] + to_home(1, on(0))
+    found = commutes_of(db, errands + lifts + unknown)
+    assert weeks(found) == {1: ("hybrid", 2, "Mon Tue")}
+    assert (found[1]["journeys"], found[1]["depart_time"]) == (4, time(8))
 
 
 def test_another_weekend_holidays_and_missing_days_do_not_change_a_week(db):

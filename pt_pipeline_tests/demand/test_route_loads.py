@@ -134,8 +134,8 @@ def test_a_route_with_no_stop_order_has_boardings_and_alightings_but_no_load(db)
 
 
 def test_a_route_of_which_no_stop_is_known_is_given_no_made_up_load(db):
-    rows = loads_of(db, ["7 out A B C"], [ride("7", "?", "?")])
-    assert profile(rows, "stop_id boardings load") == [(None, 1, None)]
+    rows = loads_of(db, ["7 out A B C"], [ride("X7", "?", "?")])
+    assert profile(rows, "stop_id boardings load", route_id="7") == [(None, 1, None)]
 
 
 def test_any_rides_on_any_network_keep_their_margins(db):

@@ -15,13 +15,21 @@ PACE_SAMPLE = 100_000
 """Commuters from whose rides the pace of each route is learnt. Ids are hashes, so the first will do."""
 
 
-def describe_commutes(db: DuckDBPyConnection, place_diameter_m: float) -> DuckDBPyRelation:
+def describe_commutes(
+    db: DuckDBPyConnection, place_diameter_m: float, long_stay_hours: float
+) -> DuckDBPyRelation:
     if not scalar(db, "select exists (from rider_segments where segment = 'commuter')"):
         return db.sql(COMMUTES.no_rows)
     define_journey_rides(db)
     Stops.number(db, STOP_ZONES, "stop_id")
     run_sql(db, SQL / "weeks.sql")
-    run_sql(db, SQL / "work_rides.sql", place_diameter_m=place_diameter_m, min_timed_share=MIN_TIMED_SHARE)
+    run_sql(
+        db,
+        SQL / "work_rides.sql",
+        place_diameter_m=place_diameter_m,
+        long_stay_hours=long_stay_hours,
+        min_timed_share=MIN_TIMED_SHARE,
+    )
     last = scalar(db, f"select max(rider_id) from (from commuters order by rider_id limit {PACE_SAMPLE})")
     run_sql(db, SQL / "paces.sql", first_rider=0, last_rider=last)
     gather_by_riders(db, SQL / "commutes.sql", "described_commutes")

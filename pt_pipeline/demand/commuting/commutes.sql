@@ -1,11 +1,13 @@
-with estimated_rides as (
+with rider_days as materialized (from commuter_days()),
+
+estimated_rides as (
     select
         ride.*,
         straight_m * coalesce(on_route.minutes_per_m, in_band.minutes_per_m, on_mode.minutes_per_m) as likely_minutes,
         straight_m * coalesce(on_route.detour, in_band.detour, on_mode.detour, 1) as likely_m,
         -- Every ride has one time at least, so only the first ride's start or the last one's end can be missing.
         (stage = 1 and board_time is null) or (stage = stages and alight_time is null) as is_untimed
-    from work_rides() as ride
+    from work_rides(rider_days) as ride
     left join paces as on_route
         on on_route.mode = ride.mode and on_route.route_id = ride.route_id and on_route.band = ride.band
     left join (from paces where route_id is null) as in_band on in_band.mode = ride.mode and in_band.band = ride.band
@@ -44,29 +46,6 @@ usual_journeys as (
     group by rider_id
 ),
 
--- Whoever begins the day by leaving work, before 10:00, began work the day before.
-rider_days as (
-    select
-        rider_id,
-        service_date,
-        bool_or(purpose = 'work') or (count(*) = 1 and bool_or(is_one_way))
-            or bool_or(leaves_work and not is_early) as is_commute,
-        bool_or(leaves_work and is_early) and arg_min(leaves_work, depart_time) as ends_night
-    from (
-        select
-            *,
-            origin_stop = work_stop or metres_between(lat, lon, work_lat, work_lon) < least(
-                getvariable('place_diameter_m') / 2, metres_between(lat, lon, home_lat, home_lon)
-            ) as leaves_work,
-            depart_time < service_date + interval 10 hours as is_early
-        from completed_chains
-        inner join commuters using (rider_id)
-        left join stop_numbers on stop_id = origin_stop
-        where is_in_range(rider_id)
-    )
-    group by rider_id, service_date
-),
-
 months as (
     select
         rider_id,
@@ -84,7 +63,7 @@ weekday_shares as (
         weekday,
         name,
         is_working_weekday,
-        bit_count(days & commuted) / nullif(bit_count(days & ~away), 0) as share,
+        if(days = 0, null, bit_count(days & commuted) / greatest(bit_count(days & ~away), 1)) as share,
         coalesce(share, avg(share::decimal(12, 9)) over (partition by rider_id, is_working_weekday), 0) as likely_share
     from months cross join weekdays
 ),
@@ -117,8 +96,8 @@ select
     work.zone_name as work_zone_name,
     case
         when is_one_way then 'one_way'
-        when departure not between 4 * 60 and 14 * 60
-            or len(list_filter(departures, lambda other: abs(other - departure) > 180)) >= greatest(journeys / 4, 2)
+        when (departure not between 4 * 60 and 14 * 60 and journeys >= commute_days / 3)
+            or len(list_filter(departures, lambda other: abs(other - departure) > 180)) >= greatest(commute_days / 4, 2)
             or (days_off_worked >= 0.75 and working_days_rested >= 1) then 'shift'
         when ifnull(weeks.days_per_week, stays_per_week) >= 3.5 then 'full_week'
         else 'hybrid'

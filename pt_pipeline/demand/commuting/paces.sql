@@ -1,7 +1,9 @@
 -- How long rides to work take, and how far round they go, for each metre between their ends.
 -- Like rides have the same mode, route and band of length. A row without a route or band is for any.
 create or replace temp table paces as
-with rides as (from work_rides()),
+with rider_days as (from commuter_days()),
+
+rides as (from work_rides(rider_days)),
 
 waits as (select mode as next_mode, median(wait_minutes) as usual_wait from rides group by mode),
 

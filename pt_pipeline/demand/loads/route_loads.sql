@@ -110,7 +110,10 @@ ordered as (
 ),
 
 unplaced as (
-    from routed_flows where way is null and not is_gated(mode)
+    select routed_flows.* replace (ifnull(listed_id, route_id) as route_id)
+    from routed_flows
+    left join (select spelled, min(route_id) as listed_id from spellings group by spelled) on spelled = route_id
+    where way is null and not is_gated(mode)
     union all
     from (from routed_flows where is_gated(mode)) anti join gate_paths using (origin, destination)
 ),

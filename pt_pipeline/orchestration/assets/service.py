@@ -41,11 +41,13 @@ def transfer_points(db: DuckDBPyConnection) -> DuckDBPyRelation:
 
 
 @step(COMMUTES, reads=[*RIDES, COMPLETED_CHAINS, INDICATORS])
-def commutes(db: DuckDBPyConnection, graph_place_diameter_m: float) -> DuckDBPyRelation:
+def commutes(
+    db: DuckDBPyConnection, graph_place_diameter_m: float, indicators_long_stay_hours: float
+) -> DuckDBPyRelation:
     """Each commuter's days, pattern, and usual journey to work."""
     from pt_pipeline.demand.commuting import describe_commutes
 
-    return describe_commutes(db, graph_place_diameter_m)
+    return describe_commutes(db, graph_place_diameter_m, indicators_long_stay_hours)
 
 
 @step(ZONE_COMMUTING, reads=[COMMUTES])
