@@ -40,7 +40,8 @@ def tables_page() -> str:
 
 def _blocks(section: type[Section], heading: str, described: set[object]) -> Iterator[str]:
     """A block's keys, then the blocks within it. A key that several blocks inherit is described once."""
-    fields = section.model_fields
+    keys = section.model_json_schema()["properties"]
+    fields = {name: field for name, field in section.model_fields.items() if name in keys}
     inner = {name: block for name, field in fields.items() if (block := _section_in(field.annotation))}
     rows, repeated = [], []
     for name, field in fields.items():

@@ -2,6 +2,7 @@
 
 import textwrap
 from datetime import date
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -80,17 +81,26 @@ def _month_lines(db: DuckDBPyConnection, planner: Planner, month: Task) -> dict[
     lines = {
         "Days": _counts(dict(days.aggregate("status, count(*) as n").order("n desc, status").fetchall())),
         "Chains": f"{sum(stamp.rows for stamp in stamps if stamp):,}",
-        "Riders": f"{sum(by_segment.values()):,}: {_counts(by_segment)}",
+        "Cards": f"{sum(by_segment.values()):,}: {_counts(by_segment)}",
     }
-    for share, low, high, method, note in shares.project(
-        "share, share_low, share_high, method, note"
-    ).fetchall():
-        interval = f" (95% interval {low:.1%} to {high:.1%})" if low is not None else ""
-        answer = f"{share:.1%} of adult cards{interval}, by the {method}. " if share is not None else ""
-        lines["Commuters"] = answer + note
+    for adults in shares.to_arrow_table().to_pylist():
+        lines["Commuters"] = _count(adults)
     if (report := Task(WRITERS[REPORT], month.partition).file) and (store.root / report).exists():
         lines["Report"] = short_path(store.root / report)
     return lines
+
+
+def _count(adults: dict[str, Any]) -> str:
+    if adults["working_day_card_share"] is None:
+        return adults["note"]
+    interval = " (95% interval {commuters_low:,} to {commuters_high:,})" * (
+        adults["commuters_low"] is not None
+    )
+    return (
+        "{commuters:,} cards" + interval + ". On an average working day they are "
+        "{working_day_card_share:.1%} of adult cards and make {working_day_journey_share:.1%} of adult "
+        "journeys. They are {share:.1%} of all the adult cards classified. {note}"
+    ).format(**adults)
 
 
 def _counts(counts: dict[str, int]) -> str:

@@ -16,7 +16,7 @@ from pt_pipeline.model.fitting import fit_ensembles
 from pt_pipeline.model.networks import Recipe, train_networks
 from pt_pipeline.model.sample import FEATURE_SETS, Sample
 from pt_pipeline.model.scaling import Scaling
-from pt_pipeline.settings.model import ModelSettings
+from pt_pipeline.settings.model import ModelSettings, SegmentSettings
 
 ENOUGH_VERDICTS = 5000
 """Beyond this many, another repeat no longer changes a score."""
@@ -25,7 +25,9 @@ Learner = Callable[[Sample, tuple[str, ...], np.ndarray, ModelSettings, np.rando
 """For each row of a mask, learns from those respondents and gives everyone a number: from 0.5, a commuter."""
 
 
-def cross_validate(sample: Sample, model: ModelSettings) -> dict[tuple[str, str], np.ndarray]:
+def cross_validate(
+    sample: Sample, model: ModelSettings, segments: SegmentSettings
+) -> dict[tuple[str, str], np.ndarray]:
     """By model and features, what each respondent was given when held out: a row per repeat."""
     rng = np.random.default_rng(model.seed)
     repeats = min(model.fold_repeats, math.ceil(ENOUGH_VERDICTS / len(sample)))
@@ -35,17 +37,24 @@ def cross_validate(sample: Sample, model: ModelSettings) -> dict[tuple[str, str]
         ("rule", "extended"): np.tile(sample.columns["by_rule"], (repeats, 1)),
     }
     for features, names in FEATURE_SETS.items():
-        for name, learner in LEARNERS.items():
+        for name, learner in {"ensemble": _ensemble(segments), **LEARNERS}.items():
             outputs = learner(sample, names, ~held_out, model, rng)
             results[name, features] = (outputs * held_out).reshape(repeats, model.folds, -1).sum(axis=1)
     return results
 
 
-def _ensemble(
-    sample: Sample, names: tuple[str, ...], seen: np.ndarray, model: ModelSettings, rng: np.random.Generator
-) -> np.ndarray:
-    inputs = sample.inputs(names)
-    return np.stack([fit.probabilities(inputs) for fit in fit_ensembles(sample, names, seen, model, rng)])
+def _ensemble(segments: SegmentSettings) -> Learner:
+    def learn(
+        sample: Sample,
+        names: tuple[str, ...],
+        seen: np.ndarray,
+        model: ModelSettings,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        fits = fit_ensembles(sample, names, seen, model, segments, rng)
+        return np.stack([fit.probabilities(sample.inputs(fit.reads)) for fit in fits])
+
+    return learn
 
 
 def _network(
@@ -71,7 +80,6 @@ def _rival(estimator: BaseEstimator) -> Learner:
 
 
 LEARNERS: dict[str, Learner] = {
-    "ensemble": _ensemble,
     "network": _network,
     "gradient_boosting": _rival(GradientBoostingClassifier(n_estimators=40, learning_rate=0.2)),
     "bayes_discriminant": _rival(LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.01)),

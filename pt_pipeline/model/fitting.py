@@ -1,51 +1,72 @@
-"""Fitting the served ensemble: networks that each stop on another part of the sample, then calibration."""
+"""Fitting the served ensemble: networks that start as the rule, and pay for every departure from it."""
+
+from itertools import islice
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+import torch
+from torch import Tensor
 
 from pt_pipeline.model.ensemble import Ensemble
-from pt_pipeline.model.networks import Recipe, train_networks
+from pt_pipeline.model.networks import as_tensor, one_thread, scaled_inputs
+from pt_pipeline.model.optimisers import rprop
+from pt_pipeline.model.rule import RULE_INPUTS, rule_units
 from pt_pipeline.model.sample import Sample
 from pt_pipeline.model.scaling import Scaling
-from pt_pipeline.settings.model import ModelSettings
+from pt_pipeline.settings.model import ModelSettings, SegmentSettings
 
-# MATLAB's patience of 6 stops a network before it tells a weekly driver from a hybrid worker.
-PATIENCE = 50
-MAX_EPOCHS = 300
+EPOCHS = 120
+RULE_LOG_ODDS = (5.0, 3.0)
+"""The first weights of the rule's two units: well past its rate, the odds are 150 to 1."""
+HIDDEN_SPREAD, OUTPUT_SPREAD, RULE_SPREAD, BIAS_SPREAD = 3.0, 1.0, 1.0, 0.5
+"""How far each kind of weight is expected to move: the standard deviations of a normal prior."""
+STRAY_ANSWERS = 0.05
+"""The chance that an answer goes against the rider's travel. A station survey's few occasional riders each
+stand for hundreds, so one odd answer among them must not move the model, while several alike must."""
 
 
 def fit_ensembles(
-    sample: Sample, names: tuple[str, ...], seen: np.ndarray, model: ModelSettings, rng: np.random.Generator
+    sample: Sample,
+    names: tuple[str, ...],
+    seen: np.ndarray,
+    model: ModelSettings,
+    segments: SegmentSettings,
+    rng: np.random.Generator,
 ) -> list[Ensemble]:
     """An ensemble per row of the mask `seen`, which it alone shapes. All their networks train together."""
-    validation = np.zeros((len(seen), model.networks, len(sample)), dtype=bool)
-    for rows, parts in zip(seen, validation, strict=True):
-        parts[:, rows] = sample[rows].folds(model.networks, rng)
-    recipe = Recipe(model.hidden_units, max_epochs=MAX_EPOCHS, patience=PATIENCE)
-    networks = train_networks(
-        sample, names, seen.repeat(model.networks, axis=0), recipe, rng, np.concatenate(validation)
+    units, width, limits = (
+        model.hidden_units,
+        len(names) + 1,
+        (segments.rule_day_rate, segments.rule_min_days),
     )
+    knows_rule = not set(RULE_INPUTS).isdisjoint(names)  # the paper's seven are served without our stays
+    fixed = as_tensor(np.vstack([knows_rule * rule_units(sample.columns, *limits), np.ones(len(sample))]))
+    inputs, sides = scaled_inputs(sample, names, seen), as_tensor(2.0 * sample.labels - 1)
+    weights = sample.columns["weight"] * seen
+    # Scaled to Kish's effective size, so that a few heavy answers do not pass for many.
+    worth = as_tensor(weights * (weights.sum(axis=1) / np.square(weights).sum(axis=1))[:, None])
+
+    sizes = [units * width, units, len(RULE_LOG_ODDS), 1]
+    centre = as_tensor(np.r_[np.zeros(sum(sizes[:2])), knows_rule * np.array(RULE_LOG_ODDS), 0])
+    spread = as_tensor(np.repeat([HIDDEN_SPREAD, OUTPUT_SPREAD, RULE_SPREAD, BIAS_SPREAD], sizes))
+
+    def loss(networks: Tensor) -> Tensor:
+        by_ensemble = networks.unflatten(0, (len(seen), model.networks))
+        hidden, output, start = by_ensemble.split([*sizes[:2], len(fixed)], dim=2)
+        activity = torch.tanh(hidden.reshape(len(seen), -1, width) @ inputs).unflatten(1, (-1, units))
+        log_odds = (output[..., None] * activity).sum(dim=2) + start @ fixed
+        likelihood = STRAY_ANSWERS + (1 - 2 * STRAY_ANSWERS) * torch.sigmoid(sides * log_odds)
+        misfit = -(worth[:, None] * likelihood.log()).sum(dim=2).flatten()
+        return misfit + ((networks - centre) / spread).square().sum(dim=1) / 2
+
+    first = centre.repeat(len(seen) * model.networks, 1)
+    first[:, : sizes[0]] = as_tensor(rng.uniform(-0.5, 0.5, (len(first), sizes[0])))
+    with one_thread():
+        trained = next(islice(rprop(loss, first), EPOCHS - 1, None)).double().numpy()
 
     ensembles = []
-    for number, rows in enumerate(seen):
-        members = slice(number * model.networks, (number + 1) * model.networks)
-        # Calibration takes each respondent's output from the one network that was not fitted to them.
-        unfitted = (networks.outputs[members] * validation[number]).sum(axis=0)
-        slope, intercept = _platt_scaling(unfitted[rows], sample[rows])
-        scaling, hidden = Scaling.of(sample.inputs(names)[rows]), networks.hidden_weights[members]
-        output = slope * networks.output_weights[members] / model.networks
-        bias = output[:, -1].sum() + intercept
-        ensembles.append(Ensemble(names, scaling, np.concatenate(hidden), output[:, :-1].ravel(), bias))
+    for rows, networks in zip(seen, np.split(trained, len(seen)), strict=True):
+        hidden, output, rule, bias = np.split(networks, np.cumsum(sizes[:-1]), axis=1)
+        layers = hidden.reshape(-1, width), output.ravel() / model.networks, bias.mean()
+        scaling = Scaling.of(sample.inputs(names)[rows])
+        ensembles.append(Ensemble(names, scaling, *layers, np.array(limits), rule.mean(axis=0)))
     return ensembles
-
-
-def _platt_scaling(outputs: np.ndarray, sample: Sample) -> tuple[float, float]:
-    """The line from outputs to log-odds. Targets stop short of 0 and 1: a small sample is never sure."""
-    commuters, others = sample.labels.sum(), (~sample.labels).sum()
-    targets = np.where(sample.labels, (commuters + 1) / (commuters + 2), 1 / (others + 2))
-    line = LogisticRegression(C=1e6, solver="newton-cholesky").fit(
-        np.tile(outputs, 2)[:, None],
-        np.repeat([True, False], len(sample)),
-        sample_weight=np.concatenate([targets * sample.weights, (1 - targets) * sample.weights]),
-    )
-    return line.coef_.item(), line.intercept_.item()

@@ -1,5 +1,6 @@
 select
     (select max(method) from rider_segments) as method,
+    (select bool_or(is_borrowed) from rider_segments) as is_borrowed,
     coalesce(earlier.segment, 'absent') as previous_segment,
     coalesce(later.segment, 'absent') as segment,
     count(*) as riders

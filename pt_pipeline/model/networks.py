@@ -32,39 +32,24 @@ class Recipe:
 class Networks:
     """Trained networks. Each array has a row per network."""
 
-    hidden_weights: np.ndarray
-    """By unit, then input, with the bias last."""
-    output_weights: np.ndarray
-    """By unit, with the bias last."""
     outputs: np.ndarray
     """For every respondent, seen or not: near 1 for a commuter and near 0 for others."""
     epochs: np.ndarray
 
 
 def train_networks(
-    sample: Sample,
-    names: tuple[str, ...],
-    seen: np.ndarray,
-    recipe: Recipe,
-    rng: np.random.Generator,
-    validation: np.ndarray | None = None,
+    sample: Sample, names: tuple[str, ...], seen: np.ndarray, recipe: Recipe, rng: np.random.Generator
 ) -> Networks:
     """Train a network per row of the mask `seen`. No other respondent has any bearing on it.
 
-    Those of them in `validation` (by default, a random part) only say which epoch's weights to keep.
+    A random part of them only says which epoch's weights to keep.
     """
-    if validation is None:
-        validation = sample.parts(seen, VALIDATION_SHARE, rng)
-    raw, units = sample.inputs(names), recipe.hidden_units
-    scaled = np.stack([Scaling.of(raw[rows])(raw).T for rows in seen], dtype=np.float32)
-    inputs = torch.cat([torch.from_numpy(scaled), torch.ones(len(seen), 1, len(sample))], dim=1)
-    targets = _tensor(sample.labels)
-
-    def layers(weights: Tensor) -> tuple[Tensor, Tensor]:
-        return weights[:, : -units - 1].unflatten(1, (units, -1)), weights[:, -units - 1 :]
+    validation = sample.parts(seen, VALIDATION_SHARE, rng)
+    inputs, units = scaled_inputs(sample, names, seen), recipe.hidden_units
+    targets = as_tensor(sample.labels)
 
     def outputs(weights: Tensor) -> Tensor:
-        hidden, output = layers(weights)
+        hidden, output = weights[:, : -units - 1].unflatten(1, (units, -1)), weights[:, -units - 1 :]
         return (output[:, None, :-1] @ torch.tanh(hidden @ inputs))[:, 0] + output[:, -1:]
 
     def error(shares: Tensor, weights: Tensor) -> Tensor:
@@ -73,10 +58,17 @@ def train_networks(
     fitting, stopping = (
         partial(error, _shares(sample.weights * rows)) for rows in (seen & ~validation, validation)
     )
-    start = _tensor(rng.uniform(-0.5, 0.5, (len(seen), units * (len(names) + 2) + 1)))
-    with _one_thread():
+    start = as_tensor(rng.uniform(-0.5, 0.5, (len(seen), units * (len(names) + 2) + 1)))
+    with one_thread():
         best, epochs = _stop_early(start, fitting, stopping, recipe)
-        return Networks(*(tensor.double().numpy() for tensor in (*layers(best), outputs(best), epochs)))
+        return Networks(*(tensor.double().numpy() for tensor in (outputs(best), epochs)))
+
+
+def scaled_inputs(sample: Sample, names: tuple[str, ...], seen: np.ndarray) -> Tensor:
+    """By row of `seen`, then input with a 1 for the bias last, then respondent."""
+    raw = sample.inputs(names)
+    scaled = np.stack([Scaling.of(raw[rows])(raw).T for rows in seen], dtype=np.float32)
+    return torch.cat([torch.from_numpy(scaled), torch.ones(len(seen), 1, len(sample))], dim=1)
 
 
 def _stop_early(start: Tensor, fitting: Loss, stopping: Loss, recipe: Recipe) -> tuple[Tensor, Tensor]:
@@ -94,16 +86,16 @@ def _stop_early(start: Tensor, fitting: Loss, stopping: Loss, recipe: Recipe) ->
     return best, epochs
 
 
-def _tensor(values: np.ndarray) -> Tensor:
+def as_tensor(values: np.ndarray) -> Tensor:
     return torch.tensor(values, dtype=torch.float32)
 
 
 def _shares(weights: np.ndarray) -> Tensor:
-    return _tensor(weights / weights.sum(axis=1, keepdims=True))
+    return as_tensor(weights / weights.sum(axis=1, keepdims=True))
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
     """More threads would add in another order, and so train other weights; nor are they faster here."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)

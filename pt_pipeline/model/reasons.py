@@ -36,9 +36,11 @@ def main_reasons(db: DuckDBPyConnection, rider_id: int, segments: SegmentSetting
     chance = np.clip(rider["commuter_probability"], 0.01, 0.99)  # no survey can justify 0% or 100%
     reasons = _contrasts(rider, served)[:REASONS_SHOWN]
     reasons.append(f"The model puts the chance that this rider commutes at about {chance:.0%}.")
+    if (chance >= 0.5) != (rider["segment"] == "commuter"):
+        reasons.append("The month's commuters are its likeliest cards, as many as all the chances add up to.")
     if rider["is_unlike_respondents"]:
         reasons.append("No respondent travels like this, so the model may be wrong.")
-    return reasons
+    return reasons + [served["note"]] * bool(served["is_borrowed"])
 
 
 def _contrasts(rider: dict[str, Any], served: dict[str, Any]) -> list[str]:
@@ -48,10 +50,11 @@ def _contrasts(rider: dict[str, Any], served: dict[str, Any]) -> list[str]:
         sign, other_class, typical = 1, "non-commuter", np.array(served["other_medians"])
     else:
         sign, other_class, typical = -1, "commuter", np.array(served["commuter_medians"])
-    own = np.array([rider[name] for name in ensemble.inputs], dtype=float)
+    own = np.array([rider[name] for name in ensemble.reads], dtype=float)
+    typical = np.r_[typical, own[len(typical) :]]
     effects = sign * (_swap_effects(ensemble, typical, own) - _swap_effects(ensemble, own, typical))
     contrasts = []
-    for index in np.argsort(-effects, kind="stable"):
+    for index in np.argsort(-effects[: len(ensemble.inputs)], kind="stable"):
         name = ensemble.inputs[index]
         label = LABELS[name]
         value, usual = format(own[index], label.format), format(typical[index], label.format)

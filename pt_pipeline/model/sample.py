@@ -8,7 +8,7 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.settings.model import ModelSettings
-from pt_pipeline.tables.graph import EXTENDED_FEATURES, PAPER_FEATURES
+from pt_pipeline.tables.graph import EXTENDED_FEATURES, PAPER_FEATURES, ROUTINE_DAYS
 from pt_pipeline.tables.survey import FEATURE_COLUMNS
 
 FEATURE_SETS = {"paper": PAPER_FEATURES, "extended": EXTENDED_FEATURES}
@@ -71,7 +71,7 @@ def read_sample(db: DuckDBPyConnection, **expressions: str) -> Sample:
 
     Each of `expressions`, in SQL, gives a further column.
     """
-    inputs = {column.name: as_input(column.name) for column in FEATURE_COLUMNS}
+    inputs = {column.name: as_input(column.name) for column in [*FEATURE_COLUMNS, ROUTINE_DAYS]}
     entry = f"(month, is_commuter, weight, {', '.join(inputs.values())})"
     respondents = db.sql(f"""
         with numbered as (

@@ -1,5 +1,6 @@
 """Giving every rider of a month a segment."""
 
+import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from duckdb.func import PythonUDFType
@@ -14,35 +15,51 @@ from pt_pipeline.survey.eligibility import define_riders
 
 def segment_riders(db: DuckDBPyConnection, segments: SegmentSettings) -> DuckDBPyRelation:
     define_riders(db, segments)
-    served = served_row(db)
+    served, probability, is_unlike = served_row(db), "null::double", "null::boolean"
     if served["method"] == "model":
         ensemble = Ensemble.from_row(served)
         probability, is_unlike = _probability(db, ensemble), _is_unlike(ensemble, segments.unlike_margin)
-        commutes = "commuter_probability >= 0.5"
-    else:
-        probability, is_unlike, commutes = "null", "null", commutes_by_rule(segments)
+    db.execute(f"""
+        create or replace temp table judged as
+        select
+            rider_id,
+            card_type,
+            undetermined_reason,
+            {commutes_by_rule(segments)} as by_rule,
+            if(is_classifiable, {probability}, null) as commuter_probability,
+            if(is_classifiable, {is_unlike}, null) as is_unlike_respondents
+        from riders
+    """)
     return db.sql(f"""
-        with judged as (
-            select
-                riders.*,
-                if(is_classifiable, {probability}, null) as commuter_probability,
-                if(is_classifiable, {is_unlike}, null) as is_unlike_respondents
-            from riders
-        )
         select
             rider_id,
             case
                 when card_type <> 'adult' then card_type
-                when not is_classifiable then 'undetermined'
-                when {commutes} then 'commuter'
+                when undetermined_reason is not null then 'undetermined'
+                when coalesce(commuter_probability > {_cut(db)}, by_rule) then 'commuter'
                 else 'non_commuter'
             end as segment,
             commuter_probability,
             {literal(served["method"])} as method,
+            {bool(served["is_borrowed"])} as is_borrowed,
             undetermined_reason,
             is_unlike_respondents
         from judged
     """)
+
+
+def _cut(db: DuckDBPyConnection) -> float:
+    """Above this probability lie as many riders as the probabilities add up to, so that there is one count.
+
+    Riders with the same probability stay together.
+    """
+    found = db.sql("""
+        select commuter_probability as probability, count(*) as riders from judged
+        where probability is not null group by probability order by probability desc
+    """).fetchnumpy()
+    probability, riders = found["probability"], found["riders"]
+    taken = np.abs(np.r_[0, riders.cumsum()] - (probability * riders).sum()).argmin()
+    return float(np.r_[probability, -1][taken] + 0.00005)  # probabilities have four decimals
 
 
 def _probability(db: DuckDBPyConnection, ensemble: Ensemble) -> str:
@@ -50,10 +67,10 @@ def _probability(db: DuckDBPyConnection, ensemble: Ensemble) -> str:
 
     def probabilities(riders: pa.ChunkedArray) -> pa.Array:
         values = riders.combine_chunks().flatten().to_numpy()
-        return pa.array(ensemble.probabilities(values.reshape(-1, len(ensemble.inputs))))
+        return pa.array(ensemble.probabilities(values.reshape(-1, len(ensemble.reads))))
 
     db.create_function("probability_of", probabilities, ["double[]"], "double", type=PythonUDFType.ARROW)
-    return f"probability_of([{', '.join(map(as_input, ensemble.inputs))}])"
+    return f"probability_of([{', '.join(map(as_input, ensemble.reads))}])"
 
 
 def _is_unlike(ensemble: Ensemble, margin: float) -> str:

@@ -1,14 +1,30 @@
-"""The commuter share of a month's adults, overall and by how often they travel."""
+"""The count of a month's commuters and their shares, overall and by how often they travel."""
 
-from itertools import pairwise
+import math
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.database import literal, run_sql, scalar
+from pt_pipeline.database import run_sql
 from pt_pipeline.model.ensemble import served_row
+from pt_pipeline.model.evidence import Evidence, interval
 from pt_pipeline.settings.model import SegmentSettings
 from pt_pipeline.survey.eligibility import why_undetermined
+from pt_pipeline.tables.results import COMMUTER_BANDS, COMMUTER_SHARE
+from pt_pipeline.tables.rows import as_rows
+
+Groups = dict[str, np.ndarray]
+"""The totals of groups.sql, each by whether riders are unlike the respondents, by band and by verdict."""
+
+SHARES = {
+    "share": ("expected", "classified"),
+    "journey_share": ("expected_journeys", "journeys"),
+    "working_day_card_share": ("commuter_cards", "working_day_cards"),
+    "working_day_journey_share": ("commuter_journeys", "working_day_journeys"),
+}
 
 
 def estimate_shares(
@@ -16,30 +32,55 @@ def estimate_shares(
 ) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The rows of `commuter_share` and `commuter_bands`."""
     served = served_row(db)
-    _define_bands(db, segments.activity_bands_days)
-    variables = {"method": served["method"], "borrowed_respondents": segments.borrowed_respondents}
-    run_sql(db, Path(__file__).with_name("shares.sql"), **variables).to_table("shares")
-    note = _why_nobody_is_classified(db, segments) or served["note"]
+    evidence = Evidence.from_row(served, segments)
+    groups = read_groups(db, evidence)
+    bounds = evidence.bounds(segments.borrowed_respondents) if served["method"] == "model" else ()
+    method = {"method": served["method"], "is_borrowed": bool(served["is_borrowed"])}
+
+    overall = _figures(groups, bounds)
+    note = served["note"] if overall["classified"] else _why_nobody_is_classified(db, segments)
+    bands = [
+        _figures({name: totals[:, band] for name, totals in groups.items()}, [end[band] for end in bounds])
+        | {
+            "band": name,
+            "days_from": evidence.band_days[band],
+            "respondents": evidence.band_respondents[band],
+        }
+        for band, name in enumerate(evidence.band_names)
+    ]
     return (
-        db.sql(f"select *, {literal(note)} as note from shares where days_from is null"),
-        db.sql("from shares inner join bands using (days_from)"),
+        as_rows(db, COMMUTER_SHARE, [overall | method | {"note": note}]),
+        as_rows(db, COMMUTER_BANDS, [band | method for band in bands if band["adults"]]),
     )
 
 
-def _define_bands(db: DuckDBPyConnection, starts: list[int]) -> None:
-    starts = sorted(set(starts))
-    names = {0: f"under {starts[0]} days", starts[-1]: f"{starts[-1]} days or more"}
-    names |= {start: f"{start} to {end - 1} days" for start, end in pairwise(starts)}
-    cases = " ".join(f"when days >= {start} then {start}" for start in reversed(starts))
-    db.execute(f"""
-        create temp macro band_of(days) as case {cases} else 0 end;
-        create temp view bands (days_from, band) as values {", ".join(map(str, names.items()))};
-    """)
+def read_groups(db: DuckDBPyConnection, evidence: Evidence) -> Groups:
+    query = Path(__file__).with_name("groups.sql")
+    found = run_sql(db, query, band_days=evidence.band_days.tolist()).fetchnumpy()
+    places = tuple(found.pop(key) for key in ("is_unlike", "band", "verdict"))
+    groups = {name: np.zeros((2, len(evidence.band_days), 2)) for name in found}
+    for name, totals in found.items():
+        groups[name][places] = totals
+    return groups
 
 
-def _why_nobody_is_classified(db: DuckDBPyConnection, segments: SegmentSettings) -> str | None:
-    if scalar(db, "select max(classified) from shares"):
-        return None
+def _figures(groups: Groups, bounds: Sequence[np.ndarray]) -> dict[str, Any]:
+    row: dict[str, Any] = {name: round(totals.sum()) for name, totals in groups.items()}
+    for name, (part, whole) in SHARES.items():
+        if row[whole]:
+            counted = groups[part].sum()
+            row[name] = round(counted / row[whole], 6)
+            if bounds:
+                fall, rise = interval(groups[whole], groups[part], bounds)
+                ends = np.clip(np.array([counted - fall, counted + rise]) / row[whole], 0, 1)
+                row[f"{name}_low"], row[f"{name}_high"] = ends.round(6)
+    if "share_low" in row:
+        row["commuters_low"] = min(row["commuters"], math.floor(row["share_low"] * row["classified"]))
+        row["commuters_high"] = max(row["commuters"], math.ceil(row["share_high"] * row["classified"]))
+    return row
+
+
+def _why_nobody_is_classified(db: DuckDBPyConnection, segments: SegmentSettings) -> str:
     reasons = db.sql("""
         select undetermined_reason from rider_segments where segment = 'undetermined'
         group by undetermined_reason order by count(*) desc, undetermined_reason

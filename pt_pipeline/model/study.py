@@ -1,4 +1,4 @@
-"""The paper's study, wherever the survey is large enough for one."""
+"""The paper's study, wherever the survey is large enough for one and no model is borrowed."""
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
@@ -11,7 +11,7 @@ from pt_pipeline.tables.rows import as_rows
 def run_study(db: DuckDBPyConnection, model: ModelSettings) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The rows of `model_trials` and `model_holdout`."""
     sample = read_sample(db)
-    if shortcoming(sample, model):
+    if model.borrowed or shortcoming(sample, model):
         return as_rows(db, MODEL_TRIALS, []), as_rows(db, MODEL_HOLDOUT, [])
 
     from pt_pipeline.model.trials import run_holdouts, run_trials  # torch takes seconds to load

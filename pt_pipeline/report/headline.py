@@ -36,26 +36,36 @@ def headline_of(db: DuckDBPyConnection, privacy: PrivacySettings) -> Headline:
         reason = f"The commuters, or the other adults, number fewer than {privacy.min_group_riders}."
         answer = "Too few riders to show a commuter share"
     else:
-        answer = f"{adults['share']:.0%} of adult riders commute by public transport"
-        explanation = (
-            f"That is about {round(adults['share'] * adults['classified']):,} of the "
-            f"{adults['classified']:,} adult cards that could be classified. {adults['note']}"
-        )
-        journeys = Tile("Commuters make", f"{adults['journey_share']:.0%}", "of those adults' journeys")
-        return Headline(
-            answer, explanation, [_share(adults), journeys, _method(db, adults), completeness], cautions
-        )
+        answer = f"{adults['commuters']:,} adult cards belong to commuters"
+        explanation = _explanation(adults)
+        tiles = [
+            _working_day(adults, "card", "Of a working day's adult cards"),
+            _working_day(adults, "journey", "Of a working day's adult journeys"),
+            _method(db, adults),
+            completeness,
+        ]
+        return Headline(answer, explanation, tiles, cautions)
     return Headline(answer, reason, [*_volume(db, privacy), completeness], cautions)
 
 
-def _share(adults: Row) -> Tile:
-    interval = "A rule gives no interval"
-    if adults["share_low"] is not None:
-        interval = f"95% interval: {adults['share_low']:.1%} to {adults['share_high']:.1%}"
-    return Tile("Commuter share", f"{adults['share']:.1%}", interval)
+def _explanation(adults: Row) -> str:
+    interval = "The 95% interval is {commuters_low:,} to {commuters_high:,}. "
+    among = (
+        "They are {share:.1%} of the {classified:,} adult cards classified, a share that falls with a "
+        "longer window, as more occasional cards appear. Shares of an average working day do not. {note}"
+    )
+    return (interval * (adults["commuters_low"] is not None) + among).format(**adults)
+
+
+def _working_day(adults: Row, unit: str, label: str) -> Tile:
+    share, low, high = (adults[f"working_day_{unit}_share{end}"] for end in ("", "_low", "_high"))
+    interval = "A rule gives no interval" if low is None else f"95% interval: {low:.1%} to {high:.1%}"
+    return Tile(label, f"{share or 0:.1%}", interval)
 
 
 def _method(db: DuckDBPyConnection, adults: Row) -> Tile:
+    if adults["is_borrowed"]:
+        return Tile("Classified by", "Borrowed model", "Not tested against a survey here")
     accuracy = scalar(db, "select max(accuracy) from model_scores where is_served")
     return Tile(
         "Classified by",
@@ -93,7 +103,9 @@ def _cautions(db: DuckDBPyConnection) -> list[str]:
             first_day > min(service_date) or last_day < max(service_date)
         from service_days where status <> 'no_service'
     """).fetchall()
+    drifted = scalar(db, "select count(*) from feature_drift where has_drifted")
     cautions = {
+        "Riders now travel differently from those whom the model learnt from, so trust it less.": drifted,
         f"This is a partial month: its complete days run from {first} to {last}.": is_partial,
         f"{counted(failed_days, 'day')} could not be built from the latest files.": failed_days,
         f"{counted(failed_checks, 'data check')} did not pass.": failed_checks,

@@ -1,15 +1,22 @@
 """How riders are classified and counted."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from pt_pipeline.settings.base import Section
+from pt_pipeline.settings.model_file import PortableModel, read_model_file
 
 
 class ModelSettings(Section):
     """The served network and the study of its rivals."""
 
+    file: str | None = None
+    """Classify with this exported model, and train none: its path within the project's folder."""
+    borrowed: SkipJsonSchema[PortableModel | None] = None
+    """Not to be set: what `file` holds, so that a change to it rebuilds the results."""
     features: Literal["extended", "paper"] = "extended"
     """What the served model reads: `atd`, `ant`, `rc` and six indicators of ours, or the paper's seven."""
     hidden_units: int = Field(4, ge=1, le=32)
@@ -33,6 +40,16 @@ class ModelSettings(Section):
     scale_items: list[str] | None = None
     """Survey columns for Cronbach's alpha and KMO. By default, those answered on a rating scale."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_its_file(cls, given: object, info: ValidationInfo) -> object:
+        if isinstance(given, dict) and isinstance(given.get("file"), str):
+            root = info.context["root"] if info.context else Path()
+            return given | {"borrowed": read_model_file(root / given["file"])}
+        if isinstance(given, dict) and given.get("borrowed"):
+            raise ValueError("borrowed is not a setting; name an exported model in file")
+        return given
+
 
 class SegmentSettings(Section):
     """The rule, and who is left undetermined."""
@@ -44,12 +61,12 @@ class SegmentSettings(Section):
     rule_min_days: int = Field(3, ge=1, le=31)
     """The rule also needs this many such days seen: in a part month, two weekly trips reach the rate."""
     activity_bands_days: list[Annotated[int, Field(ge=2, le=31)]] = Field([4, 8, 15], min_length=1)
-    """Days travelled a month at which a new activity band begins."""
-    borrowed_respondents: int = Field(10, ge=0)
+    """Days travelled a month at which a new activity band begins. A borrowed model brings its own."""
+    borrowed_respondents: int = Field(20, ge=0)
     """In the share's interval, an activity band borrows at most this many respondents from others."""
     unlike_margin: float = Field(0.25, ge=0)
     """A rider is unlike the respondents if an input lies beyond their range by this share of the range."""
-    drift_psi: float = Field(0.25, gt=0)
+    drift_psi: float = Field(0.05, gt=0)
     """An input of the model has drifted when its population stability index is above this."""
 
 

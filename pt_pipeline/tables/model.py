@@ -4,6 +4,7 @@ from pt_pipeline.tables.schema import MONTH, RIDER_ID, Column, Rule, Table, coun
 from pt_pipeline.tables.survey import IS_COMMUTER, WEIGHT
 
 METHOD = Column("method", "VARCHAR", "What classifies adults.", required=True, values=("model", "rule"))
+IS_BORROWED = Column("is_borrowed", "BOOLEAN", "Whether that is another project's model, from `model.file`.")
 FEATURES = Column(
     "features",
     "VARCHAR",
@@ -34,10 +35,14 @@ COMMUTER_MODEL = Table(
     row="the classifier in use (there is one): networks as plain numbers, or the reason for the rule",
     columns=[
         METHOD,
+        IS_BORROWED,
         Column("note", "VARCHAR", "Why this method is used, in a sentence.", required=True),
         FEATURES,
         count("respondents", "Matched respondents."),
         count("commuters", "Those who commute."),
+        Column("trained_in", "VARCHAR", "The survey's time zone; for a borrowed model, also its project."),
+        Column("trained_months", "DATE[]", "The months in which the respondents answered."),
+        Column("is_simulated", "BOOLEAN", "Whether the respondents were made up."),
         *SCORES,
         Column("inputs", "VARCHAR[]", "The indicators that the networks read; empty for the rule."),
         Column("fill", "DOUBLE[]", "What stands in for an empty input."),
@@ -46,10 +51,21 @@ COMMUTER_MODEL = Table(
         Column("hidden_weights", "DOUBLE[][]", "A list per tanh unit: each input's weight, then the bias."),
         Column("output_weights", "DOUBLE[]", "Each unit's weight in the log-odds of commuting."),
         Column("output_bias", "DOUBLE", "The constant in those log-odds."),
+        Column(
+            "rule_limits", "DOUBLE[]", "The rule that training started from: its day rate and fewest days."
+        ),
+        Column("rule_weights", "DOUBLE[]", "The weight in the log-odds of each of those two conditions."),
         Column("commuter_medians", "DOUBLE[]", "Each input's median among respondents who commute."),
         Column("other_medians", "DOUBLE[]", "And among those who do not."),
-        Column("bin_edges", "DOUBLE[][]", "Each input's deciles among all adults of the surveyed months."),
-        Column("bin_riders", "BIGINT[][]", "Those adults, counted between the edges; last, the empty."),
+        Column("band_days", "INTEGER[]", "The days travelled a month at which each activity band begins."),
+        Column("band_respondents", "BIGINT[]", "The respondents in each."),
+        Column("band_answers", "DOUBLE[][]", "Their effective number, by held-out verdict: other, commuter."),
+        Column("band_yeses", "DOUBLE[][]", "Those of them who say that they commute."),
+        Column(
+            "bin_edges", "DOUBLE[][]", "Points across each input's range among the surveyed months' adults."
+        ),
+        Column("bin_riders", "BIGINT[][]", "Those adults, shared out among the edges; last, the empty."),
+        Column("bin_commuters", "BIGINT[][]", "The same, for those who commute by the rule."),
     ],
     rules=[
         Rule(

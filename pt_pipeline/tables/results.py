@@ -1,6 +1,6 @@
 """Who commutes, how many they are, where they go, and how that changes."""
 
-from pt_pipeline.tables.model import METHOD
+from pt_pipeline.tables.model import IS_BORROWED, METHOD
 from pt_pipeline.tables.schema import MONTH, OUR_FAULT, RIDER_ID, Column, Rule, Table, count, position, share
 
 SEGMENTS = ("commuter", "non_commuter", "student", "senior", "staff", "other", "undetermined")
@@ -13,12 +13,28 @@ UNDETERMINED_REASONS = {
 COMMUTER_COUNT = [
     count("adults", "Adult cards seen."),
     count("classified", "Those that are not undetermined."),
-    count("commuters", "Those in the segment `commuter`."),
+    count("commuters", "Those in the segment `commuter`: the count to quote."),
     share("share", "Commuters among the classified: by the model, their mean probability."),
     share("share_low", "Lower end of its 95% interval; empty for the rule, which has none."),
     share("share_high", "Upper end."),
     count("journeys", "Chains that the classified made on complete days."),
     share("journey_share", "The share of those that commuters made."),
+    Column(
+        "commuters_low", "BIGINT", "Lower end of the 95% interval of `commuters`; empty for the rule.", low=0
+    ),
+    Column("commuters_high", "BIGINT", "Upper end.", low=0),
+    *(
+        column
+        for unit in ("card", "journey")
+        for column in (
+            share(
+                f"working_day_{unit}_share", f"Commuters' share of the classified's {unit}s on a working day."
+            ),
+            share(f"working_day_{unit}_share_low", "Lower end of its 95% interval."),
+            share(f"working_day_{unit}_share_high", "Upper end."),
+        )
+    ),
+    IS_BORROWED,
 ]
 
 RIDER_SEGMENTS = Table(
@@ -41,6 +57,7 @@ RIDER_SEGMENTS = Table(
             values=tuple(UNDETERMINED_REASONS),
         ),
         Column("is_unlike_respondents", "BOOLEAN", "An input of the model lies well outside the survey's."),
+        IS_BORROWED,
     ],
     figures={
         "Method": "max(method)",
@@ -52,7 +69,7 @@ RIDER_SEGMENTS = Table(
 
 COMMUTER_SHARE = Table(
     "commuter_share",
-    about="The commuters' share of adult cards.",
+    about="The count of commuters, and their share of adults' cards and journeys.",
     group="results",
     period="month",
     row="the month's adults",
@@ -72,8 +89,10 @@ COMMUTER_SHARE = Table(
         )
     ],
     figures={
+        "Commuters": "max(commuters)",
+        "95% interval": "max(commuters_low) || ' to ' || max(commuters_high)",
+        "Share of a working day's adult cards": "round(max(working_day_card_share), 3)",
         "Commuter share": "round(max(share), 3)",
-        "95% interval": "printf('%.3f to %.3f', max(share_low), max(share_high))",
         "Note": "max(note)",
     },
 )
@@ -140,6 +159,7 @@ SEGMENT_MOVEMENT = Table(
         Column("previous_segment", "VARCHAR", "Last month's.", required=True, values=(*SEGMENTS, "absent")),
         Column("segment", "VARCHAR", "This month's.", required=True, values=(*SEGMENTS, "absent")),
         count("riders", "How many."),
+        IS_BORROWED,
     ],
     figures={
         "Kept their segment": "sum(riders) filter (segment = previous_segment)::bigint",
@@ -159,6 +179,7 @@ FEATURE_DRIFT = Table(
         Column("feature", "VARCHAR", "The indicator.", required=True),
         Column("psi", "DOUBLE", "Population stability index, less what chance gives.", required=True, low=0),
         Column("has_drifted", "BOOLEAN", "Whether that is above `segments.drift_psi`.", required=True),
+        Column("among", "VARCHAR", "Where it is greater.", values=("adults", "commuters")),
     ],
     rules=[
         Rule(

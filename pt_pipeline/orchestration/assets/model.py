@@ -25,12 +25,12 @@ from pt_pipeline.tables.survey import SURVEY_JOIN
     reads=[SURVEY_JOIN, surveyed_months(INDICATORS), surveyed_months(SERVICE_DAYS)],
 )
 def model_training(
-    db: DuckDBPyConnection, model: ModelSettings, segments: SegmentSettings
+    db: DuckDBPyConnection, model: ModelSettings, segments: SegmentSettings, timezone: str, simulated: bool
 ) -> tuple[DuckDBPyRelation, ...]:
-    """A calibrated ensemble of networks, cross-validated beside its rivals; without a survey, the rule."""
+    """Networks that start from the rule, cross-validated beside their rivals; else the rule or `model.file`."""
     from pt_pipeline.model.training import train_classifier
 
-    return train_classifier(db, model, segments)
+    return train_classifier(db, model, segments, timezone, simulated)
 
 
 @step(MODEL_TRIALS, MODEL_HOLDOUT, reads=[SURVEY_JOIN])

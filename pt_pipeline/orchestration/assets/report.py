@@ -25,6 +25,7 @@ SHOWN = [
     survey.SURVEY_FUNNEL,
     survey.SURVEY_QUALITY,
     survey.SURVEY_DEMOGRAPHICS,
+    model.COMMUTER_MODEL,
     model.MODEL_SCORES,
     model.MODEL_PREDICTIONS,
     model.MODEL_TRIALS,
@@ -35,6 +36,7 @@ SHOWN = [
     results.COMMUTER_BANDS,
     results.COMMUTER_FLOWS,
     results.SEGMENT_MOVEMENT,
+    results.FEATURE_DRIFT,
     problems.FAILED_CHECKS,
     problems.FAILED_DAYS,
 ]

@@ -5,10 +5,10 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from pt_pipeline.orchestration.plan.step import previous_month, step
 from pt_pipeline.settings.model import SegmentSettings
 from pt_pipeline.settings.operations import PrivacySettings
-from pt_pipeline.tables.chains import SERVICE_DAYS
+from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
 from pt_pipeline.tables.demand import STOP_ZONES
 from pt_pipeline.tables.graph import INDICATORS
-from pt_pipeline.tables.model import COMMUTER_MODEL, MODEL_PREDICTIONS
+from pt_pipeline.tables.model import COMMUTER_MODEL
 from pt_pipeline.tables.raw import STOPS
 from pt_pipeline.tables.results import (
     COMMUTER_BANDS,
@@ -31,10 +31,10 @@ def rider_segments(db: DuckDBPyConnection, segments: SegmentSettings) -> DuckDBP
 @step(
     COMMUTER_SHARE,
     COMMUTER_BANDS,
-    reads=[RIDER_SEGMENTS, INDICATORS, SERVICE_DAYS, COMMUTER_MODEL, MODEL_PREDICTIONS],
+    reads=[RIDER_SEGMENTS, INDICATORS, SERVICE_DAYS, COMMUTER_MODEL, TRAVEL_CHAINS],
 )
 def commuter_counts(db: DuckDBPyConnection, segments: SegmentSettings) -> tuple[DuckDBPyRelation, ...]:
-    """The commuters' share of adult cards and of their journeys, overall and by activity band."""
+    """The count of commuters, and their share of adults' cards and journeys, overall and by activity band."""
     from pt_pipeline.model.shares import estimate_shares
 
     return estimate_shares(db, segments)

@@ -26,9 +26,8 @@ def segment_shares(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure |
         return None
     panels = [_share_panel(segments, measure) for measure in ("riders", "journeys")]
     return Figure(
-        "Riders and journeys by segment",
-        "Adults are classified by how they travel, and everyone else by card type. These are counts of "
-        "verdicts: a model's commuter share adds up probabilities instead, and so can differ.",
+        "Cards and journeys by segment",
+        "Adults are classified by how they travel, and everyone else by card type.",
         alt.hconcat(*panels, spacing=60).resolve_scale(x="shared"),
         is_wide=True,
     )
@@ -45,7 +44,9 @@ def _share_panel(segments: list[Row], measure: str) -> alt.LayerChart:
         for segment in segments
     ]
     colour = colours("name", SEGMENT_COLOURS, bars).legend(None)
-    return labelled_bars(bars, colour).properties(title=f"Share of {measure}", width=260)
+    return labelled_bars(bars, colour).properties(
+        title=f"Share of {'cards' if measure == 'riders' else measure}", width=260
+    )
 
 
 def _safe_bands(db: DuckDBPyConnection, privacy: PrivacySettings) -> list[Row]:

@@ -1,0 +1,1 @@
+"""The simulated months on which `benchmarks.model` measures."""

@@ -1,0 +1,88 @@
+"""`pt-pipeline plan-survey`."""
+
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from pt_pipeline.cli.results import built_month
+from pt_pipeline.cli.terminal import say
+from pt_pipeline.database import scalar
+from pt_pipeline.errors import UsageError
+from pt_pipeline.ingest.archive.key import project_key
+from pt_pipeline.ingest.parse.cards import rider_ids
+from pt_pipeline.model.ensemble import served_row
+from pt_pipeline.model.planning import SurveyPlanner
+from pt_pipeline.project import Project
+from pt_pipeline.report.card_list import read_cards
+from pt_pipeline.report.export import WRITERS
+from pt_pipeline.report.output import draft_of, format_of
+
+
+def plan_survey(root: Path, size: int, cards: Path | None, month: date | None, out: Path) -> None:
+    """Write the quotas or, given a list of cards, a sample of it that fills them."""
+    write = WRITERS[format_of(out, (".csv", ".parquet"))]
+    if cards and cards.resolve() == out.resolve():
+        raise UsageError(f"{out} is the list of cards. Choose another name for the plan.")
+    project = Project(root)
+    month = _month_with_verdicts(project, month)
+    db = project.connect(month)
+    planner = SurveyPlanner(db, project.settings.segments)
+    bands = np.array(planner.evidence.band_names)
+    if cards:
+        listed = read_cards(cards)
+        ids = rider_ids(db, project_key(project.root), listed, project.settings.operators)
+        candidates = planner.candidates(pa.array(ids, pa.uint64()), project.settings.model.seed)
+        available = np.array([len(band) for band in candidates])
+        if not available.any():
+            raise UsageError(
+                f"No card in {cards} is a classified adult's in {month:%B %Y} that has not been surveyed. "
+                "Check that the list spells card numbers as the fare files do, leading zeros included."
+            )
+        quotas = planner.quotas(size, available)
+        chosen = np.concatenate([band[:quota] for band, quota in zip(candidates, quotas, strict=True)])
+        plan = {"card_id": np.array(listed)[chosen], "band": bands.repeat(quotas)}
+    else:
+        available = planner.adults
+        quotas = planner.quotas(size, available)
+        plan = {"band": bands, "days_from": planner.evidence.band_days, "adults": available, "quota": quotas}
+    db.register("plan", pa.table(plan))
+    with draft_of(out) as draft:
+        write(db, "from plan", draft)
+
+    say(
+        f"{f'Travel in {month:%B %Y}':26}{'Listed' if cards else 'Adults':>10}{'Surveyed':>10}{'Ask':>8}",
+        "bold",
+    )
+    for band in zip(bands, available, planner.evidence.band_respondents, quotas, strict=True):
+        say("{:26}{:>10,}{:>10,}{:>8,}".format(*band))
+    if quotas.sum() < size:
+        say(f"Only {quotas.sum():,} cards can be asked.", "yellow")
+    for line in _outlook(planner, quotas):
+        say(line)
+    say(f"Wrote the plan to {out}")
+
+
+def _month_with_verdicts(project: Project, month: date | None) -> date:
+    latest = built_month(project, month)
+    with project.connect(month) as db:
+        found: date | None = scalar(db, "select max(month) from commuter_share where classified > 0")
+    if found is None:
+        raise UsageError(
+            f"No adult is classified in {latest:%B %Y}, so there is nobody to plan for. The summary of "
+            "`pt-pipeline run` says why."
+        )
+    return found
+
+
+def _outlook(planner: SurveyPlanner, quotas: np.ndarray) -> list[str]:
+    served, width = served_row(planner.db), planner.width(quotas)
+    expected = f"about {100 * width:.1f} points wide, or {round(width * planner.adults.sum()):,} cards"
+    if served["is_borrowed"]:
+        own = f"Once model.file is removed, these answers alone should give an interval {expected}."
+        return ["The plan rests on a borrowed model's verdicts.", own]
+    if served["method"] == "rule":
+        return [f"If nearly all answers agree with the rule, the share's 95% interval will be {expected}."]
+    now = f"The share's 95% interval is {100 * planner.width(0 * quotas):.1f} points wide."
+    return [f"{now} With these answers, expect it to be {expected}."]
