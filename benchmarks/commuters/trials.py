@@ -60,7 +60,9 @@ def commuters(db: DuckDBPyConnection) -> int:
 def against_truth(db: DuckDBPyConnection) -> dict[str, float]:
     """Verdicts are scored on the classified adults who were not surveyed, and shares on them all."""
     adults = db.sql("""
-        select atd, is_commuter, segment = 'commuter' as verdict, rider_id in (select rider_id from survey) as met
+        select
+            atd, is_commuter, segment = 'commuter' as verdict,
+            rider_id in (select rider_id from survey) as met
         from rider_segments inner join truth using (rider_id) inner join indicators using (rider_id)
         where segment in ('commuter', 'non_commuter')
     """).df()

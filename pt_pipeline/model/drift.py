@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.database import run_sql
+from pt_pipeline.database import run_sql, scalar
 from pt_pipeline.model.ensemble import served_row
 from pt_pipeline.model.rule import commutes_by_rule
 from pt_pipeline.settings.model import SegmentSettings
@@ -21,6 +21,8 @@ from pt_pipeline.tables.results import FEATURE_DRIFT
 from pt_pipeline.tables.rows import as_rows
 
 EDGES = 6
+WINDOW_PSI = 0.1
+"""What seeing half of a month's days, rather than all, adds: each rider's rates are then less sure."""
 COUNTS = {"adults": "bin_riders", "commuters": "bin_commuters"}
 """A change among commuters is diluted among all adults, so they are also watched alone."""
 
@@ -34,7 +36,7 @@ def describe_population(
     """The columns of `commuter_model` that later months are held against."""
     tallies = _tallies(db, names, segments)
     edges = [_edges(tally) for tally in tallies]
-    return {"bin_edges": edges} | {
+    return {"bin_edges": edges, "bin_window": _window(db)} | {
         column: [_histogram(*pair, among).tolist() for pair in zip(tallies, edges, strict=True)]
         for among, column in COUNTS.items()
     }
@@ -51,6 +53,7 @@ def measure_drift(db: DuckDBPyConnection, segments: SegmentSettings) -> DuckDBPy
         }
         if len(tally["value"]):
             among, psi = max(indices.items(), key=lambda found: found[1])
+            psi = round(max(0, psi - WINDOW_PSI * (_window(db) - served["bin_window"]) ** 2), 6)
             has_drifted = psi > segments.drift_psi
             rows.append({"feature": names[index], "psi": psi, "among": among, "has_drifted": has_drifted})
     return as_rows(db, FEATURE_DRIFT, rows)
@@ -62,7 +65,13 @@ def stability_index(then: np.ndarray, now: np.ndarray) -> float:
         return 0
     before, after = ((counts + 0.5) / (counts + 0.5).sum() for counts in (then, now))
     by_chance = (len(then) - 1) * (1 / then.sum() + 1 / now.sum())
-    return round(max(0.0, float(np.sum((after - before) * np.log(after / before)) - by_chance)), 6)
+    return float(np.sum((after - before) * np.log(after / before)) - by_chance)
+
+
+def _window(db: DuckDBPyConnection) -> float:
+    """How many days with service each complete one stands for."""
+    days = "count_if(status <> 'no_service') / greatest(count_if(status = 'complete'), 1)"
+    return float(scalar(db, f"select {days} from service_days"))
 
 
 def _tallies(db: DuckDBPyConnection, names: Sequence[str], segments: SegmentSettings) -> list[Tally]:

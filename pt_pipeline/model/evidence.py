@@ -4,7 +4,6 @@ Arrays have a row per band, from the least active, and a column per verdict: oth
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
@@ -13,7 +12,8 @@ import numpy as np
 
 from pt_pipeline.settings.model import SegmentSettings
 
-TAIL = 0.025
+TAIL, TINY = 0.025, 1e-9
+IS_COMMUTER = np.array([False, True])
 
 
 @dataclass(frozen=True)
@@ -62,34 +62,38 @@ class Evidence:
         between = [f"{start} to {end - 1} days" for start, end in pairwise(self.band_days[1:])]
         return [f"under {self.band_days[1]} days", *between, f"{self.band_days[-1]} days or more"]
 
-    def bounds(self, borrowed: int) -> tuple[np.ndarray, np.ndarray]:
-        """The least and the greatest share of commuters in each group that its answers allow.
+    def limits(self, borrowed: int) -> np.ndarray:
+        """For commuters, then others: the share that each group's answers show, and the least they allow.
 
         A verdict also draws support from up to `borrowed` respondents in bands where it is harder to get
         right. That the daily riders whom the model calls commuters are so says nothing for its weekly ones.
         """
         own = np.stack([self.band_yeses, self.band_answers - self.band_yeses])
         up_to = own.cumsum(axis=1)
-        harder = np.where([False, True], up_to - own, up_to[:, -1:] - up_to)
-        supported = own + harder * np.minimum(1, borrowed / np.maximum(harder.sum(axis=0), 1e-9))
-        low = _least_share(*np.where([False, True], supported, own))
-        return low, 1 - _least_share(*np.where([False, True], own, supported)[::-1])
+        harder = np.where(IS_COMMUTER, up_to - own, up_to[:, -1:] - up_to)
+        supported = own + harder * np.minimum(1, borrowed / np.maximum(harder.sum(axis=0), TINY))
+        yeses, noes = np.where(IS_COMMUTER, supported, own), np.where(IS_COMMUTER, own, supported)[::-1]
+        return np.array([_shown_and_least(*yeses), _shown_and_least(*noes)])
 
 
-def _least_share(these: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The lower end of Jeffreys' interval."""
+def _shown_and_least(these: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By Jeffreys' interval, but that a single answer proves nothing."""
     from scipy.special import betaincinv  # only a model has an interval
 
-    return np.where(these >= 0.5, betaincinv(these + 0.5, others + 0.5, TAIL), 0)
+    least = np.where(these >= 1.5, betaincinv(these + 0.5, others + 0.5, TAIL), 0)
+    return these / np.maximum(these + others, TINY), least
 
 
-def interval(total: np.ndarray, counted: np.ndarray, bounds: Sequence[np.ndarray]) -> tuple[float, float]:
-    """How far what is `counted` of each group's `total` may fall, and rise, in all.
+def interval(total: np.ndarray, counted: np.ndarray, limits: np.ndarray) -> tuple[float, float]:
+    """The least and the most of the groups' `total` that may be commuters', where the model has `counted`.
 
-    Those two have a first axis for riders who are like the respondents, and then unlike them. The unlike are
-    one more group, which nothing bounds. The groups' distances to their bounds add in squares (MOVER).
+    Those two have a first axis for riders who are like the respondents, and then unlike them. For the unlike,
+    the survey shows nothing and allows anything. The groups' margins add in squares (MOVER).
     """
-    low, high = (total[0] * bound for bound in bounds)
-    falls = np.append(counted[0] - low, counted[1].sum())
-    rises = np.append(high - counted[0], (total[1] - counted[1]).sum())
-    return math.hypot(*falls.clip(0)), math.hypot(*rises.clip(0))
+
+    def least(part: np.ndarray, shown: np.ndarray, allowed: np.ndarray) -> float:
+        unlike = part[1].sum()
+        margin = math.hypot(unlike, *(total[0] * (shown - allowed)).ravel())
+        return float(min((total[0] * shown).sum() + unlike - margin, part.sum()))
+
+    return least(counted, *limits[0]), total.sum() - least(total - counted, *limits[1])

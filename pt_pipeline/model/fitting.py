@@ -1,5 +1,6 @@
 """Fitting the served ensemble: networks that start as the rule, and pay for every departure from it."""
 
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -15,13 +16,24 @@ from pt_pipeline.model.scaling import Scaling
 from pt_pipeline.settings.model import ModelSettings, SegmentSettings
 
 EPOCHS = 120
-RULE_LOG_ODDS = (5.0, 3.0)
-"""The first weights of the rule's two units: well past its rate, the odds are 150 to 1."""
-HIDDEN_SPREAD, OUTPUT_SPREAD, RULE_SPREAD, BIAS_SPREAD = 3.0, 1.0, 1.0, 0.5
-"""How far each kind of weight is expected to move: the standard deviations of a normal prior."""
-STRAY_ANSWERS = 0.05
-"""The chance that an answer goes against the rider's travel. A station survey's few occasional riders each
-stand for hundreds, so one odd answer among them must not move the model, while several alike must."""
+
+
+@dataclass(frozen=True)
+class Prior:
+    """What is believed before any answer is read."""
+
+    rule_weights: tuple[float, float]
+    """Of the rule's two units, in log-odds. Every other weight is centred on 0."""
+    spreads: tuple[float, float, float, float]
+    """The standard deviations of the hidden weights, the output weights, the rule's and the bias."""
+    stray_answers: float
+    """The chance that an answer goes against the rider's travel."""
+
+
+# A station survey's few occasional riders each stand for hundreds. Allowing for stray answers keeps one odd
+# answer among them from moving the model, while several alike still do.
+FROM_THE_RULE = Prior((5, 3), (3, 1, 1, 0.5), 0.05)
+FROM_NOTHING = Prior((0, 0), (3, 5, 1, 5), 1e-6)
 
 
 def fit_ensembles(
@@ -39,22 +51,23 @@ def fit_ensembles(
         (segments.rule_day_rate, segments.rule_min_days),
     )
     knows_rule = not set(RULE_INPUTS).isdisjoint(names)  # the paper's seven are served without our stays
+    prior = FROM_THE_RULE if knows_rule else FROM_NOTHING
     fixed = as_tensor(np.vstack([knows_rule * rule_units(sample.columns, *limits), np.ones(len(sample))]))
     inputs, sides = scaled_inputs(sample, names, seen), as_tensor(2.0 * sample.labels - 1)
     weights = sample.columns["weight"] * seen
     # Scaled to Kish's effective size, so that a few heavy answers do not pass for many.
     worth = as_tensor(weights * (weights.sum(axis=1) / np.square(weights).sum(axis=1))[:, None])
 
-    sizes = [units * width, units, len(RULE_LOG_ODDS), 1]
-    centre = as_tensor(np.r_[np.zeros(sum(sizes[:2])), knows_rule * np.array(RULE_LOG_ODDS), 0])
-    spread = as_tensor(np.repeat([HIDDEN_SPREAD, OUTPUT_SPREAD, RULE_SPREAD, BIAS_SPREAD], sizes))
+    sizes = [units * width, units, len(prior.rule_weights), 1]
+    centre = as_tensor(np.r_[np.zeros(sum(sizes[:2])), prior.rule_weights, 0])
+    spread = as_tensor(np.repeat(prior.spreads, sizes))
 
     def loss(networks: Tensor) -> Tensor:
         by_ensemble = networks.unflatten(0, (len(seen), model.networks))
         hidden, output, start = by_ensemble.split([*sizes[:2], len(fixed)], dim=2)
         activity = torch.tanh(hidden.reshape(len(seen), -1, width) @ inputs).unflatten(1, (-1, units))
         log_odds = (output[..., None] * activity).sum(dim=2) + start @ fixed
-        likelihood = STRAY_ANSWERS + (1 - 2 * STRAY_ANSWERS) * torch.sigmoid(sides * log_odds)
+        likelihood = prior.stray_answers + (1 - 2 * prior.stray_answers) * torch.sigmoid(sides * log_odds)
         misfit = -(worth[:, None] * likelihood.log()).sum(dim=2).flatten()
         return misfit + ((networks - centre) / spread).square().sum(dim=1) / 2
 

@@ -59,10 +59,9 @@ class SurveyPlanner:
         )
         say_yes = (evidence.band_yeses + MODEL_WORTH * probability) / (evidence.band_answers + MODEL_WORTH)
         answers, yeses = evidence.band_answers + asked, evidence.band_yeses + asked * say_yes
-        bounds = replace(evidence, band_answers=answers, band_yeses=yeses).bounds(
-            self.segments.borrowed_respondents
-        )
-        return float(sum(interval(cards, commuters, bounds)) / cards.sum())
+        foreseen = replace(evidence, band_answers=answers, band_yeses=yeses)
+        low, high = interval(cards, commuters, foreseen.limits(self.segments.borrowed_respondents))
+        return float((high - low) / cards.sum())
 
     def quotas(self, size: int, available: np.ndarray) -> np.ndarray:
         """Hand out `size` answers a few at a time, each to the band where they help most."""

@@ -9,7 +9,7 @@ from pt_pipeline.settings.model import SegmentSettings
 RULE_INPUTS = ("anchor_day_rate", "one_way_day_rate", "routine_days")
 # Someone who gets a lift one way shows no stay at work: only the same lone journey, day after day.
 COMMUTING_DAY_RATE = "least(coalesce(anchor_day_rate, 0) + coalesce(one_way_day_rate, 0), 1)"
-STEEPNESS = 8
+STEEPNESS = 6
 """With this power, the rule is in doubt within about two days a month of its rate."""
 
 

@@ -1,7 +1,6 @@
 """The count of a month's commuters and their shares, overall and by how often they travel."""
 
 import math
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,13 +33,13 @@ def estimate_shares(
     served = served_row(db)
     evidence = Evidence.from_row(served, segments)
     groups = read_groups(db, evidence)
-    bounds = evidence.bounds(segments.borrowed_respondents) if served["method"] == "model" else ()
+    limits = evidence.limits(segments.borrowed_respondents) if served["method"] == "model" else None
     method = {"method": served["method"], "is_borrowed": bool(served["is_borrowed"])}
 
-    overall = _figures(groups, bounds)
+    overall = _figures(groups, limits)
     note = served["note"] if overall["classified"] else _why_nobody_is_classified(db, segments)
     bands = [
-        _figures({name: totals[:, band] for name, totals in groups.items()}, [end[band] for end in bounds])
+        _figures(groups, limits, band)
         | {
             "band": name,
             "days_from": evidence.band_days[band],
@@ -64,16 +63,15 @@ def read_groups(db: DuckDBPyConnection, evidence: Evidence) -> Groups:
     return groups
 
 
-def _figures(groups: Groups, bounds: Sequence[np.ndarray]) -> dict[str, Any]:
+def _figures(groups: Groups, limits: np.ndarray | None, band: int | slice = slice(None)) -> dict[str, Any]:
+    groups = {name: totals[:, band] for name, totals in groups.items()}
     row: dict[str, Any] = {name: round(totals.sum()) for name, totals in groups.items()}
     for name, (part, whole) in SHARES.items():
         if row[whole]:
-            counted = groups[part].sum()
-            row[name] = round(counted / row[whole], 6)
-            if bounds:
-                fall, rise = interval(groups[whole], groups[part], bounds)
-                ends = np.clip(np.array([counted - fall, counted + rise]) / row[whole], 0, 1)
-                row[f"{name}_low"], row[f"{name}_high"] = ends.round(6)
+            row[name] = round(groups[part].sum() / row[whole], 6)
+            if limits is not None:
+                ends = np.array(interval(groups[whole], groups[part], limits[:, :, band])) / row[whole]
+                row[f"{name}_low"], row[f"{name}_high"] = ends.round(6).clip([0, row[name]], [row[name], 1])
     if "share_low" in row:
         row["commuters_low"] = min(row["commuters"], math.floor(row["share_low"] * row["classified"]))
         row["commuters_high"] = max(row["commuters"], math.ceil(row["share_high"] * row["classified"]))

@@ -55,6 +55,7 @@ class PortableModel(BaseModel):
     bin_edges: list[Annotated[list[Number], Field(min_length=1, max_length=100)]]
     bin_riders: list[list[Count]]
     bin_commuters: list[list[Count]]
+    bin_window: float = Field(ge=1, le=31)
 
     @field_validator("trained_in")
     @classmethod

@@ -66,6 +66,7 @@ COMMUTER_MODEL = Table(
         ),
         Column("bin_riders", "BIGINT[][]", "Those adults, shared out among the edges; last, the empty."),
         Column("bin_commuters", "BIGINT[][]", "The same, for those who commute by the rule."),
+        Column("bin_window", "DOUBLE", "Those months' days with service, for each complete one."),
     ],
     rules=[
         Rule(

@@ -139,6 +139,7 @@ COMMUTER_FLOWS = Table(
         Column("work_zone_name", "VARCHAR", "That zone's name."),
         *position("work_", "that zone's centre"),
         count("commuters", "How many."),
+        IS_BORROWED,
     ],
     figures={
         "Commuters shown": "coalesce(sum(commuters) filter (kind = 'flow'), 0)::bigint",

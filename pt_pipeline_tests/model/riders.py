@@ -7,7 +7,7 @@ import numpy as np
 
 from pt_pipeline.orchestration.assets import model, results, survey
 from pt_pipeline.settings import Settings
-from pt_pipeline.tables.chains import SERVICE_DAYS
+from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
 from pt_pipeline.tables.graph import INDICATORS
 from pt_pipeline.tables.raw import SURVEY
 from pt_pipeline.tables.results import RIDER_SEGMENTS
@@ -59,6 +59,10 @@ def population(size, seed=0, first_id=0):
     return people
 
 
+CITY = population(800)
+SURVEYED = CITY[:150]
+
+
 def answer(person, **changes):
     said = {"rider_id": person["rider_id"], "is_commuter": person.get("is_commuter", True)}
     return said | {"survey_date": person["month"].replace(day=15)} | changes
@@ -77,11 +81,12 @@ def days_of(month=MONTH, complete=31):
     ]
 
 
-def load_month(db, people, answers=(), days=None):
+def load_month(db, people, answers=(), days=None, chains=()):
     names = [column.name for column in INDICATORS.columns]
     load(db, INDICATORS, [{name: person.get(name) for name in names} for person in people])
     load(db, SURVEY, answers)
     load(db, SERVICE_DAYS, days_of() if days is None else days)
+    load(db, TRAVEL_CHAINS, chains)
     load(db, RIDER_SEGMENTS, name="previous_rider_segments")
 
 

@@ -7,7 +7,7 @@ from pt_pipeline.model.reasons import main_reasons
 from pt_pipeline.settings.model import SegmentSettings
 from pt_pipeline.tables.results import COMMUTER_BANDS, COMMUTER_SHARE, RIDER_SEGMENTS
 from pt_pipeline_tests.model.riders import TO_SEGMENTS, days_of, load_month, rider, rows_of, run
-from pt_pipeline_tests.support import broken_rules
+from pt_pipeline_tests.support import MONTH, broken_rules
 
 WORKER = {"anchor_day_rate": 0.6, "away_day_rate": 0.6, "anchor_stay_hours": 9.0, "atd": 20.0, "chains": 40}
 PEOPLE = [
@@ -69,6 +69,20 @@ def test_the_rules_share_is_of_classified_adults_and_has_no_interval(db):
     assert (share["share"], share["journey_share"]) == pytest.approx((1 / 3, 40 / 64), abs=1e-6)
     assert (share["method"], share["share_low"], share["share_high"]) == ("rule", None, None)
     assert "because no survey answer is matched" in share["note"]
+
+
+def test_an_average_working_day_counts_each_card_on_each_complete_working_day(db):
+    rides = {1: [6, 6, 7, 7, 8], 2: [6, 11, 12, 31], 3: [11], 4: [6], 5: [6]}  # 11 and 12 May are a weekend
+    chains = [
+        {"rider_id": card, "service_date": MONTH.replace(day=day), "is_travel": True}
+        for card, days in rides.items()
+        for day in days
+    ]
+    load_month(db, PEOPLE, days=days_of(complete=30), chains=[*chains, chains[0] | {"is_travel": False}])
+    run(db, *TO_SEGMENTS)
+    [share] = rows_of(db, "from commuter_share")
+    assert share["working_day_card_share"] == 3 / 4
+    assert share["working_day_journey_share"] == pytest.approx(5 / 6)
 
 
 def test_bands_split_adults_by_days_travelled(db):

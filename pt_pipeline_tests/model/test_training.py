@@ -11,23 +11,23 @@ from pt_pipeline.model.sample import FEATURE_SETS, Sample, read_sample
 from pt_pipeline.orchestration.assets import model, results, survey
 from pt_pipeline.settings.model import ModelSettings, SegmentSettings
 from pt_pipeline.tables.graph import LABELS
-from pt_pipeline.tables.model import COMMUTER_MODEL, MODEL_PREDICTIONS
+from pt_pipeline.tables.model import COMMUTER_MODEL
 from pt_pipeline.tables.results import FEATURE_DRIFT
 from pt_pipeline.tables.survey import FEATURE_COLUMNS
-from pt_pipeline_tests.model.riders import TO_SEGMENTS, answer, days_of, load_month, population, rows_of, run
+from pt_pipeline_tests.model.riders import (
+    CITY,
+    SURVEYED,
+    TO_SEGMENTS,
+    answer,
+    days_of,
+    load_month,
+    population,
+    rows_of,
+    run,
+)
 from pt_pipeline_tests.support import broken_rules, load
 
-CITY = population(800)
-SURVEYED = CITY[:150]
 EXTENDED = FEATURE_SETS["extended"]
-
-
-@pytest.fixture(scope="module")
-def trained():
-    with connect(threads=2) as db:
-        load_month(db, CITY, map(answer, SURVEYED))
-        run(db, *TO_SEGMENTS)
-        yield db
 
 
 @pytest.fixture
@@ -36,8 +36,7 @@ def share_of(db, trained):
 
     def apply(people):
         load_month(db, people)
-        for table in (COMMUTER_MODEL, MODEL_PREDICTIONS):
-            load(db, table, rows_of(trained, f"from {table.name}"))
+        load(db, COMMUTER_MODEL, rows_of(trained, "from commuter_model"))
         run(db, results.rider_segments, results.commuter_counts, results.feature_drift)
         return rows_of(db, "from commuter_share")[0]
 
@@ -51,8 +50,15 @@ def sample_of(db, people, answers, days=None):
 
 
 def fitted(sample, seen):
-    [ensemble] = fit_ensembles(sample, EXTENDED, seen[None], ModelSettings(), np.random.default_rng(0))
+    [ensemble] = fit_ensembles(
+        sample, EXTENDED, seen[None], ModelSettings(), SegmentSettings(), np.random.default_rng(0)
+    )
     return ensemble
+
+
+def probabilities(sample):
+    ensemble = fitted(sample, np.ones(len(sample), dtype=bool))
+    return ensemble.probabilities(sample.inputs(ensemble.reads))
 
 
 def test_the_model_classifies_riders_outside_the_survey(trained):
@@ -70,6 +76,16 @@ def test_the_interval_covers_the_true_share(trained):
     assert truth - 0.08 < share["share_low"] < truth < share["share_high"] < truth + 0.08
 
 
+def test_the_segment_the_count_and_the_share_agree(trained):
+    [share] = rows_of(trained, "from commuter_share")
+    [(commuters, expected)] = trained.sql(
+        "select count_if(segment = 'commuter'), sum(commuter_probability) from rider_segments"
+    ).fetchall()
+    assert commuters == share["commuters"] == round(expected) == round(share["share"] * share["classified"])
+    assert share["commuters_low"] < commuters < share["commuters_high"]
+    assert sum(band["commuters"] for band in rows_of(trained, "from commuter_bands")) == commuters
+
+
 def test_every_model_is_scored_beside_the_baselines(trained):
     scores = {(row["model"], row["features"]): row for row in rows_of(trained, "from model_scores")}
     assert len(scores) == 18
@@ -83,14 +99,14 @@ def test_probabilities_mean_what_they_say(db):
     people = population(1500)
     noisy = [answer(person, is_commuter=person["is_commuter"] ^ (rng.random() < 0.2)) for person in people]
     sample = sample_of(db, people, noisy)
-    given = fitted(sample, np.ones(1500, dtype=bool)).probabilities(sample.inputs(EXTENDED))
+    given = probabilities(sample)
     assert (given[given < 0.5].mean(), given[given >= 0.5].mean()) == pytest.approx((0.2, 0.8), abs=0.05)
 
 
 def test_survey_weights_undo_a_quota(db):
     alike = [CITY[0] | {"rider_id": number, "is_commuter": number < 50} for number in range(100)]
     sample = sample_of(db, alike, [answer(one, weight=100 if one["is_commuter"] else 300) for one in alike])
-    given = fitted(sample, np.ones(100, dtype=bool)).probabilities(sample.inputs(EXTENDED))
+    given = probabilities(sample)
     assert given == pytest.approx(0.25, abs=0.03)
 
 

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from pt_pipeline.orchestration.assets.report import SHOWN
 from pt_pipeline.tables.graph import GRAPH_PATHS, GRAPH_PLACES
-from pt_pipeline.tables.model import COMMUTER_MODEL
 from pt_pipeline_tests.support import DAY, MONTH, load
 
 SCRIPT = "<script>alert(1)</script>"
@@ -24,7 +23,13 @@ SHARE = {
     "journey_share": 0.75,
     "share": 0.6,
 }
-SHARE |= {"share_low": 0.52, "share_high": 0.68}
+SHARE |= {"share_low": 0.52, "share_high": 0.68, "commuters_low": 26, "commuters_high": 34}
+SHARE |= {
+    "working_day_card_share": 0.7,
+    "working_day_card_share_low": 0.65,
+    "working_day_card_share_high": 0.74,
+}
+SHARE |= {"working_day_journey_share": 0.8}
 TRIAL = {
     "features": "paper",
     "hidden_units": 4,
@@ -37,7 +42,7 @@ TRIAL |= {"accuracy": 0.9, "accuracy_sd": 0.02, "epochs": 20, "training_ms": 1.5
 
 def load_month(db, **rows_by_table):
     """Every table that the report or a rider's picture reads. Those not named are empty."""
-    for table in [*SHOWN, GRAPH_PLACES, GRAPH_PATHS, COMMUTER_MODEL]:
+    for table in [*SHOWN, GRAPH_PLACES, GRAPH_PATHS]:
         load(db, table, rows_by_table.get(table.name, ()))
 
 

@@ -41,9 +41,16 @@ def full(tmp_path_factory):
         return page_of(db, tmp_path_factory.mktemp("report"), **full_month())
 
 
-def test_it_opens_with_the_share_its_interval_the_method_and_the_months_completeness(full):
+def test_it_opens_with_the_count_its_interval_the_method_and_the_months_completeness(full):
     opening = full.text.partition("Day by day")[0]
-    for fact in ["60% of adult riders commute", "52.0% to 68.0%", "Neural network", "28 of 31"]:
+    for fact in [
+        "30 adult cards",
+        "26 to 34",
+        "70.0% 95% interval: 65.0% to 74.0%",
+        "80.0%",
+        "Neural network",
+        "28 of 31",
+    ]:
         assert fact in opening
     assert "1 day could not be built" in opening
     assert "Simulated" not in opening
@@ -147,8 +154,12 @@ def test_a_short_month_says_why_there_is_no_share(db, tmp_path):
 
 
 def test_the_rule_claims_no_interval(db, tmp_path):
-    by_rule = SHARE | {"method": "rule", "share_low": None, "share_high": None, "note": ""}
-    assert "A rule gives no interval" in page_of(db, tmp_path, commuter_share=[by_rule]).texts
+    by_rule = (
+        SHARE | {"method": "rule", "note": ""} | {end: None for end in SHARE if end.endswith(("low", "high"))}
+    )
+    page = page_of(db, tmp_path, commuter_share=[by_rule])
+    assert "A rule gives no interval" in page.texts
+    assert "95%" not in page.text
 
 
 def test_with_no_data_each_section_says_what_would_fill_it(db, tmp_path):

@@ -27,7 +27,7 @@ from pt_pipeline.tables.survey import SURVEY_JOIN
 def model_training(
     db: DuckDBPyConnection, model: ModelSettings, segments: SegmentSettings, timezone: str, simulated: bool
 ) -> tuple[DuckDBPyRelation, ...]:
-    """Networks that start from the rule, cross-validated beside their rivals; else the rule or `model.file`."""
+    """Networks that start from the rule, scored beside their rivals; else the rule, or `model.file`."""
     from pt_pipeline.model.training import train_classifier
 
     return train_classifier(db, model, segments, timezone, simulated)

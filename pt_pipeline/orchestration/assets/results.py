@@ -45,7 +45,9 @@ def commuter_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> DuckDBPy
     """Commuters by home and work zone, with small groups hidden."""
     from pt_pipeline.model.flows import count_flows
 
-    return count_flows(db, privacy)
+    return count_flows(db, privacy).project(
+        "*, (select bool_or(is_borrowed) from rider_segments) as is_borrowed"
+    )
 
 
 @step(SEGMENT_MOVEMENT, reads=[RIDER_SEGMENTS, previous_month(RIDER_SEGMENTS)])
