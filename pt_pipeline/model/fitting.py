@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import logsigmoid
 
 from pt_pipeline.model.ensemble import Ensemble
 from pt_pipeline.model.networks import as_tensor, one_thread, scaled_inputs
@@ -26,14 +27,14 @@ class Prior:
     """Of the rule's two units, in log-odds. Every other weight is centred on 0."""
     spreads: tuple[float, float, float, float]
     """The standard deviations of the hidden weights, the output weights, the rule's and the bias."""
-    stray_answers: float
-    """The chance that an answer goes against the rider's travel."""
+    power: float
+    """Of the loss. Near 0, it is the log loss; the greater, the less one surprising answer counts."""
 
 
-# A station survey's few occasional riders each stand for hundreds. Allowing for stray answers keeps one odd
-# answer among them from moving the model, while several alike still do.
-FROM_THE_RULE = Prior((5, 3), (3, 1, 1, 0.5), 0.05)
-FROM_NOTHING = Prior((0, 0), (3, 5, 1, 5), 1e-6)
+# A station survey's few occasional riders each stand for hundreds. One odd answer among them must not move
+# the model, while several alike must.
+FROM_THE_RULE = Prior((5, 3), (3, 1, 1, 0.5), power=0.7)
+FROM_NOTHING = Prior((0, 0), (3, 5, 1, 5), power=0.01)
 
 
 def fit_ensembles(
@@ -67,8 +68,7 @@ def fit_ensembles(
         hidden, output, start = by_ensemble.split([*sizes[:2], len(fixed)], dim=2)
         activity = torch.tanh(hidden.reshape(len(seen), -1, width) @ inputs).unflatten(1, (-1, units))
         log_odds = (output[..., None] * activity).sum(dim=2) + start @ fixed
-        likelihood = prior.stray_answers + (1 - 2 * prior.stray_answers) * torch.sigmoid(sides * log_odds)
-        misfit = -(worth[:, None] * likelihood.log()).sum(dim=2).flatten()
+        misfit = (worth[:, None] * _divergence(sides * log_odds, prior.power)).sum(dim=2).flatten()
         return misfit + ((networks - centre) / spread).square().sum(dim=1) / 2
 
     first = centre.repeat(len(seen) * model.networks, 1)
@@ -83,3 +83,12 @@ def fit_ensembles(
         scaling = Scaling.of(sample.inputs(names)[rows])
         ensembles.append(Ensemble(names, scaling, *layers, np.array(limits), rule.mean(axis=0)))
     return ensembles
+
+
+def _divergence(log_odds: Tensor, power: float) -> Tensor:
+    """The density power divergence, from the log-odds of the answer given.
+
+    It is bounded, and yet least at the true probability, so the outputs need no calibration.
+    """
+    given, other = logsigmoid(log_odds), logsigmoid(-log_odds)
+    return ((1 + power) * given).exp() + ((1 + power) * other).exp() - (1 + 1 / power) * (power * given).exp()

@@ -23,7 +23,9 @@ def lent(trained):
 
 
 def save(model, folder, **changes):
-    (path := folder / "model.json").write_text(model.model_copy(update=changes).as_file(date(2019, 7, 1)))
+    model, file = model.model_copy(update=changes), json.loads(model.as_file(date(2019, 7, 1)))
+    file |= {"model": model.model_dump(mode="json"), "sha256": model.checksum}
+    (path := folder / "model.json").write_text(json.dumps(file))
     return str(path)
 
 
