@@ -16,13 +16,18 @@ from pt_pipeline.model.ensemble import served_row
 from pt_pipeline.model.planning import SurveyPlanner
 from pt_pipeline.project import Project
 from pt_pipeline.report.card_list import read_cards
-from pt_pipeline.report.export import WRITERS
-from pt_pipeline.report.output import draft_of, format_of
+from pt_pipeline.report.export import export_table
+from pt_pipeline.report.output import format_of
+from pt_pipeline.tables.schema import Table
+
+PLAN = Table(
+    "plan", about="Whom to ask.", group="survey", period="whole", row="a band, or a card", columns=[]
+)
 
 
 def plan_survey(root: Path, size: int, cards: Path | None, month: date | None, out: Path) -> None:
     """Write the quotas or, given a list of cards, a sample of it that fills them."""
-    write = WRITERS[format_of(out, (".csv", ".parquet"))]
+    format_of(out, (".csv", ".parquet"))
     if cards and cards.resolve() == out.resolve():
         raise UsageError(f"{out} is the list of cards. Choose another name for the plan.")
     project = Project(root)
@@ -46,10 +51,9 @@ def plan_survey(root: Path, size: int, cards: Path | None, month: date | None, o
     else:
         available = planner.adults
         quotas = planner.quotas(size, available)
-        plan = {"band": bands, "days_from": planner.evidence.band_days, "adults": available, "quota": quotas}
-    db.register("plan", pa.table(plan))
-    with draft_of(out) as draft:
-        write(db, "from plan", draft)
+        plan = {"days_from": planner.evidence.band_days, "band": bands, "adults": available, "quota": quotas}
+    db.register(PLAN.name, pa.table(plan))
+    export_table(db, PLAN, out, cards=None, key="")
 
     say(
         f"{f'Travel in {month:%B %Y}':26}{'Listed' if cards else 'Adults':>10}{'Surveyed':>10}{'Ask':>8}",

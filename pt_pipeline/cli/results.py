@@ -53,9 +53,8 @@ def _export_model(project: Project, db: DuckDBPyConnection, out: Path) -> None:
     model = lend_model(db, project.root.name)
     with draft_of(out) as draft:
         draft.write_text(model.as_file(project.settings.today), encoding="utf-8")
-    say(
-        f'Wrote the model to {out}. To use it, copy it into a project and set file = "{out.name}" in [model].'
-    )
+    say(f"Wrote the model to {out}")
+    say(f'To use it in another project, copy it there and set file = "{out.name}" under [model].')
     if model.is_simulated:
         say("It was trained on simulated riders, so only a simulated project will take it.")
 

@@ -91,16 +91,15 @@ def _month_lines(db: DuckDBPyConnection, planner: Planner, month: Task) -> dict[
 
 
 def _count(adults: dict[str, Any]) -> str:
-    if adults["working_day_card_share"] is None:
-        return adults["note"]
-    interval = " (95% interval {commuters_low:,} to {commuters_high:,})" * (
-        adults["commuters_low"] is not None
-    )
-    return (
-        "{commuters:,} cards" + interval + ". On an average working day they are "
-        "{working_day_card_share:.1%} of adult cards and make {working_day_journey_share:.1%} of adult "
-        "journeys. They are {share:.1%} of all the adult cards classified. {note}"
-    ).format(**adults)
+    clauses = {
+        "share": "{commuters:,} adult cards.",
+        "commuters_low": "The 95% interval is {commuters_low:,} to {commuters_high:,}.",
+        "working_day_card_share": "On an average working day they are {working_day_card_share:.1%} of adult "
+        "cards, and make {working_day_journey_share:.1%} of adult journeys.",
+        "journey_share": "They are {share:.1%} of all the adult cards classified.",
+        "note": "{note}",
+    }
+    return " ".join(text for needs, text in clauses.items() if adults[needs] is not None).format(**adults)
 
 
 def _counts(counts: dict[str, int]) -> str:

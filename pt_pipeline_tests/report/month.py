@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from pt_pipeline.orchestration.assets.report import SHOWN
 from pt_pipeline.tables.graph import GRAPH_PATHS, GRAPH_PLACES
+from pt_pipeline.tables.model import COMMUTER_MODEL
 from pt_pipeline_tests.support import DAY, MONTH, load
 
 SCRIPT = "<script>alert(1)</script>"
@@ -42,7 +43,7 @@ TRIAL |= {"accuracy": 0.9, "accuracy_sd": 0.02, "epochs": 20, "training_ms": 1.5
 
 def load_month(db, **rows_by_table):
     """Every table that the report or a rider's picture reads. Those not named are empty."""
-    for table in [*SHOWN, GRAPH_PLACES, GRAPH_PATHS]:
+    for table in [*SHOWN, GRAPH_PLACES, GRAPH_PATHS, COMMUTER_MODEL]:
         load(db, table, rows_by_table.get(table.name, ()))
 
 

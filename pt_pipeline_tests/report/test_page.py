@@ -162,6 +162,14 @@ def test_the_rule_claims_no_interval(db, tmp_path):
     assert "95%" not in page.text
 
 
+def test_a_borrowed_model_and_its_drift_are_at_the_top(db):
+    borrowed = SHARE | {"is_borrowed": True, "note": ""}
+    load_month(db, commuter_share=[borrowed], feature_drift=[{"has_drifted": True}])
+    headline = headline_of(db, PrivacySettings())
+    assert "Borrowed model" in [tile.value for tile in headline.tiles]
+    assert "travel differently" in headline.cautions[0]
+
+
 def test_with_no_data_each_section_says_what_would_fill_it(db, tmp_path):
     page = page_of(db, tmp_path, simulated=True)
     assert all(section.needs in page.text for section in SECTIONS)

@@ -25,7 +25,6 @@ SHOWN = [
     survey.SURVEY_FUNNEL,
     survey.SURVEY_QUALITY,
     survey.SURVEY_DEMOGRAPHICS,
-    model.COMMUTER_MODEL,
     model.MODEL_SCORES,
     model.MODEL_PREDICTIONS,
     model.MODEL_TRIALS,
