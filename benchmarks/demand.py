@@ -4,7 +4,8 @@ python -m benchmarks.demand PROJECT [RIDES.csv CHAINS.csv]
 
 The first file has `card_id`, `board_time` (20180701050808), `board_stop` and `alight_stop`, and the second
 gives each of those rides its `operator_chain`. Cards that the project leaves out are left out of both.
-Without them, the project is a simulated city, and is scored against its truth.
+To hide a file's alightings, map `alight_stop` and `alight_time` to `{ sql = "null" }`.
+Without the two files, the project is a simulated city, and is scored against its truth.
 
 A journey is in the wrong cell if the matrix would have to move it to equal the truth: that is half the summed
 differences between the two, each as shares of its own total.
