@@ -12,7 +12,7 @@ class DirectServiceSettings(Section):
     """Its average speed."""
     detour: float = Field(1.3, ge=1, le=5)
     """Its distance by road, as a multiple of the straight line."""
-    max_walk_m: float = Field(750, ge=0, le=5000)
+    max_walk_m: float = Field(1000, ge=0, le=5000)
     """How far its stops may be from a rider's present ones, in a straight line."""
     walk_speed_kmh: float = Field(4.5, gt=0, le=30)
     """The speed of that walk, which is taken off the saving."""

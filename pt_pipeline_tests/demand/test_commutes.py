@@ -53,8 +53,10 @@ def test_each_kind_of_week_has_its_pattern(db):
         *to_work(8, on(0, 1, 2, 3, 4, but=range(6, 20))),
         *[(None, ride("7", "A 08:00", "?", day, 9)) for day in working],
         *to_work(10, [14]),
+        *[(None, ride("7", f"? {hour}:00", "?", day, 11)) for day in on(0, 2) for hour in ("08", "18")],
     ]
-    unusual = {6: {"anchor_day_rate": 0.0, "one_way_day_rate": 0.7}, 9: {"anchor_stop": None}}
+    unusual = {6: {"anchor_day_rate": 0.0, "one_way_day_rate": 0.7}}
+    unusual |= {rider: {"anchor_stop": None} for rider in (9, 11)}
     assert weeks(commutes_of(db, travel, unusual=unusual)) == {
         1: ("full_week", 5, week),
         2: ("hybrid", 2, "Tue Thu"),
@@ -66,6 +68,7 @@ def test_each_kind_of_week_has_its_pattern(db):
         8: ("full_week", 5, week),
         9: ("full_week", 4.9, None),
         10: ("hybrid", 1, "Tue"),
+        11: ("hybrid", 2, "Mon Wed"),
     }
 
 

@@ -102,7 +102,7 @@ select
         when ifnull(weeks.days_per_week, stays_per_week) >= 3.5 then 'full_week'
         else 'hybrid'
     end as pattern,
-    -- With no known workplace, the days with a long stay somewhere are all that there is to go by.
+    -- With no day commuted, the days with a long stay somewhere are all that there is to go by.
     coalesce(days_per_week, round(stays_per_week, 2), 0) as days_per_week,
     weeks.* exclude (rider_id, days_per_week),
     ifnull(journeys, 0) as journeys,

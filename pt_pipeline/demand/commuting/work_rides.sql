@@ -38,6 +38,7 @@ days as (
         arg_min(journey, depart_time) filter (purpose is null and not leaves_work) as to_unknown,
         min(depart_time) filter (leaves_work) as first_left,
         max(depart_time) filter (leaves_work) as last_left,
+        max(depart_time) filter (leaves_work or (work_stop is null and origin_stop is null)) as last_perhaps_left,
         to_minutes(round(60 * getvariable('long_stay_hours'))::integer) as long_stay,
         -- Whoever begins the day by leaving work, before 10:00, began work the day before.
         (first_left = min(depart_time) and first_left < service_date + interval 10 hours) is true as ends_night
@@ -52,7 +53,7 @@ judged as (
         to_work.depart_time between first_left and first_left + long_stay as is_back_from_lunch,
         case
             when to_work is not null and is_errand is not true and is_back_from_lunch is not true then to_work
-            when to_work is null and last_left >= to_unknown.depart_time + long_stay then to_unknown
+            when to_work is null and last_perhaps_left >= to_unknown.depart_time + long_stay then to_unknown
         end as journey
     from days
 )
