@@ -169,8 +169,8 @@ def score_hwaseong(folder: Path, data: Path) -> None:
 
 @click.command(help=__doc__)
 @click.option("--data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--cities", default=3, show_default=True)
-@click.option("--riders", default=2000, show_default=True)
+@click.option("--cities", default=2, show_default=True)
+@click.option("--riders", default=1500, show_default=True)
 def main(data: Path | None, cities: int, riders: int) -> None:
     with TemporaryDirectory() as name:
         if data:
