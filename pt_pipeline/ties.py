@@ -6,8 +6,7 @@ from itertools import pairwise, permutations
 import numpy as np
 from numpy.typing import NDArray
 
-Rows = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from pt_pipeline.arrays import Flags, Ints
 
 MOST_TIED = 4
 """More rides than this with one time are left without an order."""
@@ -17,15 +16,15 @@ def order_ties(
     is_tied: Flags,
     end_time: NDArray,
     is_transfer: Flags,
-    leads_to: Callable[[Rows, Rows], Flags],
-) -> tuple[Rows, Flags]:
+    leads_to: Callable[[Ints, Ints], Flags],
+) -> tuple[Ints, Flags]:
     """The rows in the order in which they were made, and whether each place in that order is in doubt.
 
     `is_tied` marks a ride that has the time of the row before. `leads_to(a, b)` says whether each ride of `a`
     can have ended where that of `b` began. An order is taken only if it fits better than every other.
     """
 
-    def evidence(a: Rows, b: Rows) -> NDArray:
+    def evidence(a: Ints, b: Ints) -> NDArray:
         return 4 * (end_time[a] < end_time[b]) + 2 * leads_to(a, b) + (is_transfer[b] & ~is_transfer[a])
 
     order, is_in_doubt = np.arange(len(is_tied)), is_tied | np.roll(is_tied, -1)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import NONE
+from pt_pipeline.arrays import UNKNOWN
 from pt_pipeline.calibration.clocks import Alignment
 from pt_pipeline.calibration.network import Network
 from pt_pipeline.settings.calibration import CalibrationSettings
@@ -28,7 +28,7 @@ class Unit(NamedTuple):
 def attribute_taps(
     taps: np.ndarray, units: list[Unit], network: Network, settings: CalibrationSettings
 ) -> np.ndarray:
-    """Each tap's place in `units`, or NONE if the data does not say."""
+    """Each tap's place in `units`, or UNKNOWN if the data does not say."""
     margin = NEAR_S + 60 * settings.max_clock_error_minutes
     if len(units) == 1:
         return _drop_other_vehicles_taps(taps, units[0].visits, network, settings)
@@ -42,7 +42,7 @@ def attribute_taps(
         if (rivals[own] > 1).any():
             fit[own] = Alignment(taps[own], unit.visits, network.stops, settings).fit_shared(1 / rivals[own])
     second, best = np.sort(fits, axis=0)[-2:]
-    return np.where((rivals == 1) | (best > second + CLEAR_LEAD), fits.argmax(axis=0), NONE)
+    return np.where((rivals == 1) | (best > second + CLEAR_LEAD), fits.argmax(axis=0), UNKNOWN)
 
 
 def _claims(
@@ -53,13 +53,13 @@ def _claims(
     for code in np.unique(taps["route"]):
         route, own = network.routes[code], taps["route"] == code
         on_route, possible = np.empty(0), visits["arrival"]
-        if code != NONE and route["first"] <= route["last"]:
+        if code != UNKNOWN and route["first"] <= route["last"]:
             on_route = visits["arrival"][_is_on(route, visits)]
-            possible = visits["arrival"][visits["slot"] == NONE]
-        if code != NONE and len(possible) and route["spelling"] in reported:
+            possible = visits["arrival"][visits["slot"] == UNKNOWN]
+        if code != UNKNOWN and len(possible) and route["spelling"] in reported:
             spellings = network.routes["spelling"][unit.fixes["route"]]
             on_route = np.sort(np.append(on_route, unit.fixes["time"][spellings == route["spelling"]]))
-            possible = unit.fixes["time"][spellings == NONE]
+            possible = unit.fixes["time"][spellings == UNKNOWN]
         is_near = [_is_near(taps["time"][own], times, margin) for times in (on_route, possible)]
         claims[own] = np.select(is_near, [ON_ROUTE, POSSIBLE], ELSEWHERE)
     return claims
@@ -70,9 +70,9 @@ def _drop_other_vehicles_taps(
 ) -> np.ndarray:
     """A namesake may send no GPS. Its taps name a route that this vehicle never ran, and miss its stops."""
     owners, routes = np.zeros(len(taps), int), network.routes
-    codes = set(taps["route"].tolist()) - {NONE}
+    codes = set(taps["route"].tolist()) - {UNKNOWN}
     foreign = [code for code in codes if not _is_on(routes[code], visits).any()]
-    if not foreign or not settings.max_clock_error_minutes or (visits["slot"] == NONE).all():
+    if not foreign or not settings.max_clock_error_minutes or (visits["slot"] == UNKNOWN).all():
         return owners
     own = taps[~np.isin(taps["route"], foreign)]
     error = Alignment(own, visits, network.stops, settings).verified_error if len(own) else None
@@ -81,7 +81,7 @@ def _drop_other_vehicles_taps(
         # With nothing else to go by, taps of an unknown route that miss the stops may be a conductor's.
         if error is not None or routes[code]["first"] <= routes[code]["last"]:
             fit = Alignment(taps[is_named], visits, network.stops, settings).fit_at(error)
-            owners[is_named] = NONE if fit < CLEAR_MISFIT else 0
+            owners[is_named] = UNKNOWN if fit < CLEAR_MISFIT else 0
     return owners
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
-from pt_pipeline.calibration.arrays import NONE
+from pt_pipeline.arrays import UNKNOWN
 from pt_pipeline.calibration.rides import MISSING, RECORDED, Rides
 from pt_pipeline.tables.calibration import AUDIT_TESTS
 
@@ -24,8 +24,8 @@ def audit(batch: Rides, share: float, restore: Callable[[Rides], None]) -> dict[
             hidden &= ~np.isnan(sample.boardings["time"])
             ends["time"][hidden] = np.nan
         recorded = ends["stop"][hidden]
-        ends["stop"][hidden], ends["source"][hidden], ends["x"][hidden] = NONE, MISSING, np.nan
-        ends["other_kerb"][hidden] = NONE
+        ends["stop"][hidden], ends["source"][hidden], ends["x"][hidden] = UNKNOWN, MISSING, np.nan
+        ends["other_kerb"][hidden] = UNKNOWN
         if hidden.any():
             restore(sample)
         trials.append((np.full(len(recorded), test), recorded, ends["stop"][hidden], ends["case"][hidden]))

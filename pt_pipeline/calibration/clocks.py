@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import NONE, Record, layout
+from pt_pipeline.arrays import UNKNOWN, Record, layout
 from pt_pipeline.calibration.network import serves
 from pt_pipeline.calibration.resets import NEARBY_TAPS, chance_after_reset, spell_starts
 from pt_pipeline.kernels import kernel
@@ -51,7 +51,7 @@ SURE_OF_SPELL = 0.8
 def read_clocks(
     taps: np.ndarray, visits: np.ndarray, stops: np.ndarray, settings: CalibrationSettings
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A `CLOCK` for each spell of one reader, and each tap's spell or NONE. The taps are in time order."""
+    """A `CLOCK` for each spell of one reader, and each tap's spell or UNKNOWN. The taps are in time order."""
     spells = np.zeros(len(taps), int)
     if not (len(taps) and len(visits) and settings.max_clock_error_minutes):
         return np.array([(0, len(taps), np.nan, np.nan, np.nan, UNVERIFIED, _rounding(taps))], CLOCK), spells
@@ -87,8 +87,8 @@ def read_clocks(
         # Where the two errors are close, either puts a tap at its stop.
         sure = SURE_OF_SPELL if abs(pair[0] - pair[1]) > 2 * TOLERANCE_S or is_unrelated.any() else 0.5
         earlier = np.minimum(spells[near], spell - 1)
-        spells[near] = np.select([after >= sure, after <= 1 - sure], [spell, earlier], NONE)
-    clocks["taps"] = np.bincount(spells[spells != NONE], minlength=len(clocks))
+        spells[near] = np.select([after >= sure, after <= 1 - sure], [spell, earlier], UNKNOWN)
+    clocks["taps"] = np.bincount(spells[spells != UNKNOWN], minlength=len(clocks))
     return clocks, spells
 
 
@@ -220,10 +220,10 @@ def _slide_taps(
         window = timeline[round((earliest - origin) / STEP_S) :]
         for i in range(first_visit, len(visits)):
             visit = visits[i]
-            if tap.stop == NONE or visit.arrival > earliest + span:
+            if tap.stop == UNKNOWN or visit.arrival > earliest + span:
                 break
             # A tap that names its stop fits only the visits to that stop, which says far more.
-            if visit.blind <= SEEN_S and serves(stops, visit.stop, tap.stop):
+            if visit.from_fix_s <= SEEN_S and serves(stops, visit.stop, tap.stop):
                 start, end = visit.arrival - rounding - earliest, visit.departure + rounding - earliest
                 gain, window = math.log(1 + span / (end - start + 2 * BLUR_S) / STRAY_SHARE), stray
                 first, last = int((start - 2 * BLUR_S) / STEP_S), int((end + 2 * BLUR_S) / STEP_S)
@@ -236,7 +236,7 @@ def _slide_taps(
 @kernel
 def _is_watched(before: Record, visit: Record) -> bool:
     is_running = not math.isnan(visit.hop) and visit.arrival - before.departure <= HALT_S
-    return is_running and max(before.blind, visit.blind) <= SEEN_S
+    return is_running and max(before.from_fix_s, visit.from_fix_s) <= SEEN_S
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import NONE
+from pt_pipeline.arrays import UNKNOWN
 from pt_pipeline.calibration.network import Network
 from pt_pipeline.kernels import kernel
 
@@ -17,17 +17,17 @@ def direct_by_one_end(
     """
     slots = network.slots
     for ride, end in zip(rides, ends):  # noqa: B905 (Numba's zip takes no `strict`)
-        if ride.direction != NONE or end.stop == NONE or ride.is_gated:
+        if ride.direction != UNKNOWN or end.stop == UNKNOWN or ride.is_gated:
             continue
-        slot = NONE if end.visit == NONE else visits[end.visit].slot
-        if slot != NONE and _leads_on(slots, slot, way):
+        slot = UNKNOWN if end.visit == UNKNOWN else visits[end.visit].slot
+        if slot != UNKNOWN and _leads_on(slots, slot, way):
             ride.direction = slots[slot].direction
-        elif ride.route != NONE and end.other_kerb == NONE:
+        elif ride.route != UNKNOWN and end.other_kerb == UNKNOWN:
             route = network.routes[ride.route]
             for slot in network.stop_slots[network.stop_starts[end.stop] : network.stop_starts[end.stop + 1]]:
                 if route.first <= slot <= route.last and _leads_on(slots, slot, way):
-                    if ride.direction != NONE and ride.direction != slots[slot].direction:
-                        ride.direction = NONE
+                    if ride.direction != UNKNOWN and ride.direction != slots[slot].direction:
+                        ride.direction = UNKNOWN
                         break
                     ride.direction = slots[slot].direction
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import TOP_SPEED_M_S, layout, metres
+from pt_pipeline.arrays import layout
+from pt_pipeline.calibration.records import TOP_SPEED_M_S, metres
 from pt_pipeline.kernels import kernel
 
 FIX = layout(time="f4", x="f4", y="f4", route="i4")

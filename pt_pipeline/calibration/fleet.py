@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.arrays import UNKNOWN, append, fetch_groups
 from pt_pipeline.calibration import SQL
-from pt_pipeline.calibration.arrays import CALL, NONE, append, fetch_groups
 from pt_pipeline.calibration.clocks import CLOCK, CORRECTED, TAP
 from pt_pipeline.calibration.fixes import FIX
 from pt_pipeline.calibration.network import Network
 from pt_pipeline.calibration.observer import NO_VISITS, Observation, Observer
 from pt_pipeline.calibration.offset_records import report_offset
 from pt_pipeline.calibration.offsets import Offset, OffsetFinder
+from pt_pipeline.calibration.records import CALL
 from pt_pipeline.calibration.tracking import index_links
 from pt_pipeline.database import parts_to_fit, run_sql, scalar, setting
 from pt_pipeline.settings.calibration import CalibrationSettings
@@ -30,7 +31,7 @@ Batch = dict[int, tuple[np.ndarray, np.ndarray]]
 
 
 class Fleet(NamedTuple):
-    """By clock. A vehicle's code is that of its first, and the clock at NONE has no visits."""
+    """By clock. A vehicle's code is that of its first, and the clock at UNKNOWN has no visits."""
 
     clocks: np.ndarray
     starts: np.ndarray
@@ -96,7 +97,7 @@ class _Register:
 
     def __init__(self, vehicles: int) -> None:
         # For each clock: its vehicle, its first visit, the end of its visits, and the clock itself.
-        self._blank = (NONE, 0, 0, np.zeros(1, CLOCK)[0])
+        self._blank = (UNKNOWN, 0, 0, np.zeros(1, CLOCK)[0])
         self._clocks, self._visits, self._visit_count = [self._blank] * vehicles, [NO_VISITS], 0
         self._offsets: Counter[Offset] = Counter()
 
@@ -112,7 +113,7 @@ class _Register:
                 first = first[seen.tap_clocks[first] != 0]
                 taps.append(seen.taps[first])
                 vehicles.append(np.full(len(first), vehicle, np.int32))
-                clocks.append(np.array([*codes, NONE], np.int32)[seen.tap_clocks[first]])
+                clocks.append(np.array([*codes, UNKNOWN], np.int32)[seen.tap_clocks[first]])
         rows = np.concatenate(taps, dtype=TAP)
         keys = {name: rows[name] for name in ("time", "stop", "route")}
         append(db, "tap_clocks", vehicle=np.concatenate(vehicles), clock=np.concatenate(clocks), **keys)
@@ -155,13 +156,13 @@ def _store_visits(
     visits = np.concatenate([NO_VISITS, *units], dtype=CALL)
     counts = np.array([sum(map(len, seen.visits)) for seen in batch.values()], int)
     is_new_run = np.isnan(visits["hop"]) | (np.diff(visits["slot"], prepend=0) != 1)
-    trips_begun = np.append(0, is_new_run & (visits["slot"] != NONE)).cumsum(dtype=np.int32)
-    is_seen = visits["blind"] <= settings.max_interpolation_seconds
+    trips_begun = np.append(0, is_new_run & (visits["slot"] != UNKNOWN)).cumsum(dtype=np.int32)
+    is_seen = visits["from_fix_s"] <= settings.max_interpolation_seconds
     append(
         db,
         "coded_visits",
         vehicle=np.repeat(np.array(list(batch), np.int32), counts)[is_seen],
         unit=np.repeat(numbers, np.array([len(own) for own in units], int))[is_seen],
         trip=(trips_begun[1:] - np.repeat(trips_begun[counts.cumsum() - counts], counts))[is_seen],
-        **{name: visits[name][is_seen] for name in ("stop", "slot", "arrival", "departure", "blind")},
+        **{name: visits[name][is_seen] for name in ("stop", "slot", "arrival", "departure", "from_fix_s")},
     )

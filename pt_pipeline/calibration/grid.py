@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import Record, group_starts
+from pt_pipeline.arrays import Record, group_starts
 from pt_pipeline.kernels import kernel
 
 CELL_M = 250.0

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import KERB_M, NONE, TOP_SPEED_M_S, Record, layout, metres
+from pt_pipeline.arrays import UNKNOWN, Record, layout
 from pt_pipeline.calibration.confidence import BY_GATE, BY_LINE, BY_STOP_ORDER, case_of
 from pt_pipeline.calibration.lines import Lines, nearest_on_line
 from pt_pipeline.calibration.neighbours import UNBROKEN
 from pt_pipeline.calibration.network import Network, is_in_doubt, is_on_route, serves
+from pt_pipeline.calibration.records import KERB_M, TOP_SPEED_M_S, metres
 from pt_pipeline.calibration.rides import FORWARDS, INFERRED, MISSING, RECORDED
 from pt_pipeline.kernels import kernel
 
@@ -46,7 +47,7 @@ BOARDING_S = 45.0
 class Limits(NamedTuple):
     walk_m: float
     ride_s: float
-    blind_s: float
+    from_fix_s: float
     """The longest time from a fix at which a visit still gives a time."""
 
 
@@ -74,15 +75,15 @@ def ride_on(
         is_complete = not (math.isnan(ride.distance) or math.isnan(end.time))
         if is_complete or not _is_observed(start) or start.stop == end.stop:
             continue
-        search.goal, search.max_walk, search.cost, search.stop = end.stop, 0.0, np.inf, NONE
+        search.goal, search.max_walk, search.cost, search.stop = end.stop, 0.0, np.inf, UNKNOWN
         search.start_time, search.seconds, search.is_inferring = (
             start.time,
             limits.ride_s,
             end.source == MISSING,
         )
-        search.name = stops[end.stop].name if end.source == RECORDED and is_in_doubt(stops, end) else NONE
+        search.name = stops[end.stop].name if end.source == RECORDED and is_in_doubt(stops, end) else UNKNOWN
         if end.source == MISSING:
-            if neighbour.ride == NONE or not _aim(
+            if neighbour.ride == UNKNOWN or not _aim(
                 search, start, seen[neighbour.ride], way, stops, limits.walk_m
             ):
                 continue
@@ -94,25 +95,25 @@ def ride_on(
                 search.goal, search.max_walk, search.is_inferring = end.stop, 0.0, False
 
         first, last, ran_out = route.first, route.last, True
-        if start.visit != NONE:
+        if start.visit != UNKNOWN:
             ran_out = _ride(search, visits, start.visit, way, stops, network.slots)
             slot = visits[start.visit].slot
-            if search.stop != NONE:
-                _arrive(end, start, visits[search.call], way, limits.blind_s)
-            elif end.source == MISSING and slot != NONE:
+            if search.stop != UNKNOWN:
+                _arrive(end, start, visits[search.call], way, limits.from_fix_s)
+            elif end.source == MISSING and slot != UNKNOWN:
                 # GPS has shown which way the rider went. If it gave out, that pattern alone takes over.
-                first = last = slot if ran_out else NONE
+                first = last = slot if ran_out else UNKNOWN
 
-        if search.stop == NONE:
+        if search.stop == UNKNOWN:
             _ride_patterns(search, start, first, last, way, network)
-        if search.stop != NONE:
+        if search.stop != UNKNOWN:
             ride.distance = search.distance
-            if search.slot != NONE and (ride.route != NONE or start.visit != NONE):
+            if search.slot != UNKNOWN and (ride.route != UNKNOWN or start.visit != UNKNOWN):
                 ride.direction = network.slots[search.slot].direction
             if end.source == MISSING:
                 _infer(end, search.stop, search.goal, BY_STOP_ORDER, neighbour.link, stops)
             elif search.name == stops[search.stop].name:
-                end.stop, end.other_kerb = search.stop, NONE
+                end.stop, end.other_kerb = search.stop, UNKNOWN
         elif end.source == MISSING and ran_out and not _has_stop_order(start, route, network):
             _infer_on_line(end, ride, start, search, BY_LINE, neighbour.link, lines, stops)
 
@@ -162,7 +163,7 @@ def _infer_on_line(
     if link == UNBROKEN:  # with no direction to go by, the way back is a mere guess
         return
     stop = nearest_on_line(ride, search.goal, search.max_walk, lines, stops)
-    if stop != NONE and not metres(stops[start.stop], stops[stop]) > TOP_SPEED_M_S * search.seconds:
+    if stop != UNKNOWN and not metres(stops[start.stop], stops[stop]) > TOP_SPEED_M_S * search.seconds:
         _infer(end, stop, search.goal, method, link, stops)
 
 
@@ -175,7 +176,7 @@ def _infer(end: Record, stop: int, goal: int, method: int, link: int, stops: np.
 def _ride_patterns(search: Record, start: Record, first: int, last: int, way: int, network: Network) -> None:
     """Ride from each of the start's slots within a range. The best way settles a doubtful kerb."""
     for stop in (start.stop, start.other_kerb):
-        if stop != NONE:
+        if stop != UNKNOWN:
             cost = search.cost
             for slot in network.stop_slots[network.stop_starts[stop] : network.stop_starts[stop + 1]]:
                 if first <= slot <= last and _is_open(search, network.slots, slot, -way):
@@ -203,7 +204,7 @@ def _ride(search: Record, calls: np.ndarray, i: int, way: int, stops: np.ndarray
             continue
         is_goal = serves(stops, call.stop, search.goal) or stops[call.stop].name == search.name
         walk = 0.0 if is_goal else metres(stops[call.stop], goal)
-        is_near = walk <= max(search.max_walk, KERB_M * (call.slot == NONE))
+        is_near = walk <= max(search.max_walk, KERB_M * (call.slot == UNKNOWN))
         cost = walk + RIDE_COST * distance
         if is_near and cost < search.cost and distance > 0 and seconds + walk / RUNNING_M_S <= search.seconds:
             search.cost, search.stop, search.call, search.distance = cost, call.stop, i, distance
@@ -214,15 +215,15 @@ def _ride(search: Record, calls: np.ndarray, i: int, way: int, stops: np.ndarray
 @kernel
 def _is_open(search: Record, slots: np.ndarray, slot: int, way: int) -> bool:
     """Whether riders may alight at a slot or, going backwards, board. A recorded ride is believed anyway."""
-    if slot == NONE or not search.is_inferring:
+    if slot == UNKNOWN or not search.is_inferring:
         return True
     return slots[slot].can_alight if way == FORWARDS else slots[slot].can_board
 
 
 @kernel
-def _arrive(end: Record, start: Record, visit: Record, way: int, max_blind: float) -> None:
+def _arrive(end: Record, start: Record, visit: Record, way: int, max_from_fix_s: float) -> None:
     """Give an end that has no time that of its visit, if GPS saw it."""
-    if math.isnan(end.time) and visit.blind <= max_blind:
+    if math.isnan(end.time) and visit.from_fix_s <= max_from_fix_s:
         if way == FORWARDS:
             end.time = max(round(visit.arrival), start.time)
         else:

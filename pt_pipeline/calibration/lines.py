@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.arrays import UNKNOWN, Record, group_starts, layout, records_of
 from pt_pipeline.calibration import SQL
-from pt_pipeline.calibration.arrays import NONE, Record, group_starts, layout, metres, records_of
 from pt_pipeline.calibration.grid import Grid
 from pt_pipeline.calibration.matching import snap_to_stops
 from pt_pipeline.calibration.network import Network
 from pt_pipeline.calibration.offsets import NO_OFFSET, Offset
+from pt_pipeline.calibration.records import metres
 from pt_pipeline.calibration.rides import END, RIDE
 from pt_pipeline.database import run_sql
 from pt_pipeline.kernels import kernel
@@ -46,7 +47,7 @@ def load_lines(
         ends = offset.removed_from(ends)
     snap_to_stops(rides, ends, network, nearby, radius)
 
-    is_placed = ends["stop"] != NONE
+    is_placed = ends["stop"] != UNKNOWN
     line, stop = _lines_of(rides)[is_placed], ends["stop"][is_placed]
     line, stop = np.divmod(np.unique(line << 32 | stop), 1 << 32)
     served = np.zeros(len(stop), SERVED)
@@ -60,7 +61,7 @@ def nearest_on_line(ride: Record, goal: int, reach: float, lines: Lines, stops: 
     """The stop of a ride's line that is nearest to the stop `goal`, if one is within `reach` metres."""
     line, easting = _line_of(ride), _easting(stops, goal)
     served = lines.served[lines.starts[line] : lines.starts[line + 1]]
-    nearest, middle = NONE, np.searchsorted(served["easting"], easting)
+    nearest, middle = UNKNOWN, np.searchsorted(served["easting"], easting)
     for i, step in ((middle, 1), (middle - 1, -1)):
         while 0 <= i < len(served) and abs(served[i].easting - easting) <= reach:
             stop = served[i].stop
@@ -74,7 +75,7 @@ def nearest_on_line(ride: Record, goal: int, reach: float, lines: Lines, stops: 
 
 @kernel
 def _line_of(ride: Record) -> int:
-    return ride.mode if ride.is_gated or ride.route == NONE else FIRST_ROUTE + ride.route
+    return ride.mode if ride.is_gated or ride.route == UNKNOWN else FIRST_ROUTE + ride.route
 
 
 @kernel

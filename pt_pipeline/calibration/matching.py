@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import KERB_M, NONE, Record, metres, seconds_from
+from pt_pipeline.arrays import UNKNOWN, Record
 from pt_pipeline.calibration.clocks import CORRECTED, DOUBTFUL, RIGHT
 from pt_pipeline.calibration.fleet import Fleet
 from pt_pipeline.calibration.grid import Grid, items_near
 from pt_pipeline.calibration.network import Network, has_order, is_in_doubt, is_on_route, serves
+from pt_pipeline.calibration.records import KERB_M, metres, seconds_from
 from pt_pipeline.calibration.rides import FORWARDS, GPS, MISSING, RECORDED
 from pt_pipeline.calibration.trips import WAITING_M
 from pt_pipeline.kernels import kernel
@@ -31,10 +32,10 @@ def snap_to_stops(rides: np.ndarray, ends: np.ndarray, network: Network, nearby:
     stops, _, _, routes, stop_starts, stop_slots = network
     starts, items = nearby
     for i, end in enumerate(ends):
-        if end.stop != NONE or math.isnan(end.x):
+        if end.stop != UNKNOWN or math.isnan(end.x):
             continue
         route = routes[rides[i].route]
-        any_will_do = rides[i].route == NONE or not has_order(route)
+        any_will_do = rides[i].route == UNKNOWN or not has_order(route)
         nearest = second = radius
         low, high = items_near(starts, end)
         for item in range(low, high):
@@ -46,8 +47,8 @@ def snap_to_stops(rides: np.ndarray, ends: np.ndarray, network: Network, nearby:
                 end.stop, end.other_kerb, end.source, nearest, second = stop, end.stop, GPS, distance, nearest
             else:
                 end.other_kerb, second = stop, distance
-        if end.other_kerb != NONE and metres(stops[end.stop], stops[end.other_kerb]) > KERB_M:
-            end.other_kerb = NONE
+        if end.other_kerb != UNKNOWN and metres(stops[end.stop], stops[end.other_kerb]) > KERB_M:
+            end.other_kerb = UNKNOWN
 
 
 @kernel
@@ -57,7 +58,7 @@ def match_to_visits(
     way: int,
     fleet: Fleet,
     stops: np.ndarray,
-    max_blind: float,
+    max_from_fix_s: float,
     overrule_distance: float,
 ) -> None:
     """Tie each tap to a visit, and take the visit's stop unless the tap has a believable one of its own."""
@@ -67,7 +68,7 @@ def match_to_visits(
             continue
         time = end.time + clock.rounding
         found = _visit_at(fleet.visits, low, high, time, way, stops)
-        if found == NONE or fleet.visits[found].blind > max_blind:
+        if found == UNKNOWN or fleet.visits[found].from_fix_s > max_from_fix_s:
             continue
         visit = fleet.visits[found]
 
@@ -75,12 +76,12 @@ def match_to_visits(
             end.visit, end.stop, end.source = found, visit.stop, GPS
             continue
         named = _visit_to(fleet.visits, low, high, found, time, end, stops)
-        if named != NONE:
+        if named != UNKNOWN:
             end.visit = _past_layover(fleet.visits, low, high, named, way, stops)
             # The direction of travel settles the kerb, and the visit which stop of a name is meant.
-            is_kerb_known = end.source == GPS and visit.slot != NONE
+            is_kerb_known = end.source == GPS and visit.slot != UNKNOWN
             if is_kerb_known or _has_its_name(stops, fleet.visits[named].stop, end):
-                end.stop, end.other_kerb = fleet.visits[end.visit].stop, NONE
+                end.stop, end.other_kerb = fleet.visits[end.visit].stop, UNKNOWN
         elif not metres(stops[visit.stop], stops[end.stop]) >= overrule_distance:
             end.visit = found  # the tap's stop is close by, or has no position
         elif end.source == RECORDED and _is_certain(clock, visit, time):
@@ -95,7 +96,7 @@ def _has_its_name(stops: np.ndarray, stop: int, end: Record) -> bool:
 @kernel
 def _is_certain(clock: Record, visit: Record, time: float) -> bool:
     is_verified = clock.verdict == RIGHT or clock.verdict == CORRECTED
-    return is_verified and max(visit.blind, seconds_from(visit, time)) <= CERTAIN_S
+    return is_verified and max(visit.from_fix_s, seconds_from(visit, time)) <= CERTAIN_S
 
 
 @kernel
@@ -110,7 +111,7 @@ def _visit_at(visits: np.ndarray, low: int, high: int, time: float, way: int, st
     early = visits[after].arrival - time if after < high else np.inf
 
     is_between = before >= low and after < high
-    if is_between and visits[after].slot != NONE and not math.isnan(visits[after].hop):
+    if is_between and visits[after].slot != UNKNOWN and not math.isnan(visits[after].hop):
         if way == FORWARDS:
             found = after if early < min(late, EAGER_S) else before
         else:
@@ -118,7 +119,7 @@ def _visit_at(visits: np.ndarray, low: int, high: int, time: float, way: int, st
     elif min(late, early) <= STRAY_S or (is_between and _is_layover(visits[before], visits[after], stops)):
         found = before if late <= early else after
     else:
-        return NONE
+        return UNKNOWN
     return _past_layover(visits, low, high, found, way, stops)
 
 
@@ -137,8 +138,8 @@ def _past_layover(visits: np.ndarray, low: int, high: int, found: int, way: int,
 @kernel
 def _is_layover(last: Record, first: Record, stops: np.ndarray) -> bool:
     return (
-        first.slot != NONE
-        and last.slot != NONE
+        first.slot != UNKNOWN
+        and last.slot != UNKNOWN
         and (first.slot != last.slot + 1 or math.isnan(first.hop))
         and first.arrival - last.departure <= MAX_LAYOVER_S
         and metres(stops[last.stop], stops[first.stop]) <= TERMINAL_M
@@ -150,7 +151,7 @@ def _visit_to(
     visits: np.ndarray, low: int, high: int, found: int, time: float, end: Record, stops: np.ndarray
 ) -> int:
     """The visit to a tap's own stop, or across the street from it, that is nearest in time."""
-    best, best_cost = NONE, np.inf
+    best, best_cost = UNKNOWN, np.inf
     for way in (FORWARDS, -FORWARDS):
         i = found
         while low <= i < high and (i == found or seconds_from(visits[i], time) <= LATE_S):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import NONE, layout
+from pt_pipeline.arrays import UNKNOWN, layout
 from pt_pipeline.calibration.rides import COMPANION, HOLDER
 from pt_pipeline.kernels import kernel
 
@@ -25,7 +25,7 @@ def find_neighbours(rides: np.ndarray, order: np.ndarray, is_in_doubt: np.ndarra
     the data does not settle. A companion goes where the holder goes. A stranger has no other ride.
     """
     neighbours = np.empty(len(rides), NEIGHBOUR)
-    neighbours["ride"][:] = NONE
+    neighbours["ride"][:] = UNKNOWN
     first = 0
     while first < len(order):
         end, has_stay = first + 1, False

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.arrays import UNKNOWN, Record, fetch, group_starts, layout
 from pt_pipeline.calibration import SQL
-from pt_pipeline.calibration.arrays import CALL, NONE, Record, fetch, group_starts, layout
+from pt_pipeline.calibration.records import CALL
 from pt_pipeline.database import run_sql
+from pt_pipeline.geometry import METRES_PER_DEGREE
 from pt_pipeline.kernels import kernel
 
 STOP = layout(x="f4", y="f4", parent="i4", name="i4")
@@ -40,7 +42,7 @@ class Network(NamedTuple):
     calls: np.ndarray
     """The slots again, in the form that rides follow."""
     routes: np.ndarray
-    """By code. The last, which is also the one at NONE, has every slot."""
+    """By code. The last, which is also the one at UNKNOWN, has every slot."""
     stop_starts: np.ndarray
     stop_slots: np.ndarray
     """The slots of each stop, or of its platforms, grouped by `stop_starts`."""
@@ -48,7 +50,7 @@ class Network(NamedTuple):
 
 def load_network(db: DuckDBPyConnection, day: date) -> Network:
     """Read the network, leaving on the connection the tables of codes that the other queries join."""
-    run_sql(db, SQL / "codes.sql", day=day)
+    run_sql(db, SQL / "codes.sql", day=day, metres_per_degree=METRES_PER_DEGREE)
     stops = fetch(
         db.sql("""
             select
@@ -72,10 +74,10 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
         SLOT,
     )
     calls = fetch(db.sql("select stop, slot, ifnull(hop, 'nan') as hop from slots order by slot"), CALL)
-    calls["arrival"] = calls["departure"] = calls["blind"] = np.nan
+    calls["arrival"] = calls["departure"] = calls["from_fix_s"] = np.nan
     slots["along"] = np.nancumsum(calls["hop"], dtype=float)
     routes = fetch(run_sql(db, SQL / "route_slots.sql"), ROUTE)
-    any_route = np.array([(0, len(slots) - 1, NONE)], ROUTE)
+    any_route = np.array([(0, len(slots) - 1, UNKNOWN)], ROUTE)
 
     own = calls[slots["lap"] == 0]
     stop = np.concatenate([own["stop"], stops["parent"][own["stop"]]])
@@ -87,7 +89,7 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
 def are_within(stops: np.ndarray, a: np.ndarray, b: np.ndarray, reach: float) -> np.ndarray:
     """Whether each two stops are known, and are of one station or within `reach` metres."""
     apart = np.hypot(stops["x"][a] - stops["x"][b], stops["y"][a] - stops["y"][b])
-    return (a != NONE) & (b != NONE) & ((stops["parent"][a] == stops["parent"][b]) | (apart <= reach))
+    return (a != UNKNOWN) & (b != UNKNOWN) & ((stops["parent"][a] == stops["parent"][b]) | (apart <= reach))
 
 
 @kernel
@@ -112,4 +114,4 @@ def serves(stops: np.ndarray, called_at: int, stop: int) -> bool:
 @kernel
 def is_in_doubt(stops: np.ndarray, end: Record) -> bool:
     """Whether a recorded stop may mean another of its name: across the street or, if unplaced, anywhere."""
-    return end.other_kerb != NONE or np.isnan(stops[end.stop].x)
+    return end.other_kerb != UNKNOWN or np.isnan(stops[end.stop].x)

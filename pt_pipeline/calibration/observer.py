@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import CALL, NONE, in_time_order
+from pt_pipeline.arrays import UNKNOWN
 from pt_pipeline.calibration.attribution import Unit, attribute_taps
 from pt_pipeline.calibration.clocks import read_clocks
 from pt_pipeline.calibration.fixes import clean_fixes, cruising_speed
@@ -14,6 +14,7 @@ from pt_pipeline.calibration.namesakes import split_namesakes
 from pt_pipeline.calibration.network import Network
 from pt_pipeline.calibration.offsets import NO_OFFSET, Offset, OffsetFinder, halts
 from pt_pipeline.calibration.positions import visits_by_position
+from pt_pipeline.calibration.records import CALL, in_time_order
 from pt_pipeline.calibration.tracking import borrow_routes, follow
 from pt_pipeline.calibration.trips import time_trips
 from pt_pipeline.kernels import kernel
@@ -31,7 +32,7 @@ class Observation(NamedTuple):
     """One for each spell of each unit's reader."""
     taps: np.ndarray
     tap_clocks: np.ndarray
-    """Each tap's place in `clocks`, or NONE if its vehicle or its spell is in doubt."""
+    """Each tap's place in `clocks`, or UNKNOWN if its vehicle or its spell is in doubt."""
 
 
 @dataclass(frozen=True)
@@ -60,18 +61,18 @@ class Observer:
         if len(self.offsets) > 1:
             offsets = [self.finder.choose(halts(track), list(self.offsets)) for track in tracks]
             tracks = [offset.removed_from(track) for offset, track in zip(offsets, tracks, strict=True)]
-        if len(tracks) > 1 and (fixes["route"] == NONE).any():
+        if len(tracks) > 1 and (fixes["route"] == UNKNOWN).any():
             tracks = self._untangle(tracks)
 
         units = [Unit(track, self._visits(track, taps)) for track in tracks]
         owners = attribute_taps(taps, units, self.network, self.settings)
         clocks: list[np.ndarray] = []
-        tap_clocks = np.full(len(taps), NONE)
+        tap_clocks = np.full(len(taps), UNKNOWN)
         for number, unit in enumerate(units):
             [own] = np.nonzero(owners == number)
             spells, tap_spells = read_clocks(taps.take(own), unit.visits, self.network.stops, self.settings)
             spells["unit"] = number
-            tap_clocks[own] = np.where(tap_spells == NONE, NONE, tap_spells + sum(map(len, clocks)))
+            tap_clocks[own] = np.where(tap_spells == UNKNOWN, UNKNOWN, tap_spells + sum(map(len, clocks)))
             clocks.append(spells)
         all_clocks = np.concatenate(clocks, dtype=clocks[0].dtype) if len(clocks) > 1 else clocks[0]
         return Observation([unit.visits for unit in units], offsets, all_clocks, taps, tap_clocks)
@@ -85,15 +86,15 @@ class Observer:
         return tracks
 
     def _untangle(self, tracks: list[np.ndarray]) -> list[np.ndarray]:
-        """Deal the fixes again, knowing the routes that they follow: tracks may swap where vehicles meet."""
-        labels = [np.full(len(track), NONE, np.int32) for track in tracks]
+        """Assign the fixes again by the routes that they follow, as tracks may swap where vehicles meet."""
+        labels = [np.full(len(track), UNKNOWN, np.int32) for track in tracks]
         for track, own in zip(tracks, labels, strict=True):
             path = follow(track, self.network.slots, self.network.routes, self.links)
             own[path["fix"]] = self.network.slots["route"][path["link"]]
         fixes = np.concatenate(tracks, dtype=tracks[0].dtype)
         order = np.argsort(fixes["time"], kind="stable")
-        dealt = split_namesakes(fixes[order], np.concatenate(labels)[order])
-        return [clean_fixes(track) for track in dealt] if len(dealt) == len(tracks) else tracks
+        assigned = split_namesakes(fixes[order], np.concatenate(labels)[order])
+        return [clean_fixes(track) for track in assigned] if len(assigned) == len(tracks) else tracks
 
     def _visits(self, fixes: np.ndarray, taps: np.ndarray) -> np.ndarray:
         network, speed = self.network, cruising_speed(fixes)
@@ -111,8 +112,8 @@ class Observer:
     def _by_position(self, fixes: np.ndarray) -> np.ndarray:
         if len(fixes) < 2:
             return NO_VISITS
-        stops, max_blind = self.network.stops, self.settings.max_interpolation_seconds
-        return visits_by_position(fixes, stops, self.finder.nearby, self.finder.radius, max_blind)
+        stops, max_from_fix_s = self.network.stops, self.settings.max_interpolation_seconds
+        return visits_by_position(fixes, stops, self.finder.nearby, self.finder.radius, max_from_fix_s)
 
 
 @kernel

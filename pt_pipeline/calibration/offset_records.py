@@ -2,8 +2,8 @@
 
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.arrays import fetch
 from pt_pipeline.calibration import SQL
-from pt_pipeline.calibration.arrays import fetch
 from pt_pipeline.calibration.fixes import FIX
 from pt_pipeline.calibration.network import Network
 from pt_pipeline.calibration.offsets import NO_OFFSET, Offset, OffsetFinder

@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pt_pipeline.arrays import UNKNOWN
 from pt_pipeline.calibration import datums
-from pt_pipeline.calibration.arrays import NONE, metres
 from pt_pipeline.calibration.grid import Grid, items_near
 from pt_pipeline.calibration.network import Network, has_order, is_on_route
+from pt_pipeline.calibration.records import metres
+from pt_pipeline.geometry import METRES_PER_DEGREE
 from pt_pipeline.kernels import kernel
 
-METRES_PER_DEGREE = 111_195
 MAX_OFFSET_M, CELL_M = 2500.0, 20.0
 HALTS_PER_VEHICLE, MAX_VOTERS = 120, 2000
 STANDING_M = 25.0
@@ -92,7 +93,7 @@ class OffsetFinder(NamedTuple):
         return offsets[hits.argmax() if is_clear else 0]
 
     def is_at_stop(self, places: np.ndarray, offset: Offset) -> np.ndarray:
-        return _nearest_stops(offset.removed_from(places), self.network, self.nearby, self.radius) != NONE
+        return _nearest_stops(offset.removed_from(places), self.network, self.nearby, self.radius) != UNKNOWN
 
     def _changes_of_system(self) -> list[Offset]:
         pairs = permutations(datums.SYSTEMS, 2) if datums.is_in_china(self.centre) else ()
@@ -107,7 +108,7 @@ class OffsetFinder(NamedTuple):
         for _ in range(4):
             moved = offset.removed_from(places)
             found = _nearest_stops(moved, self.network, self.nearby, self.radius)
-            moved, stops = moved[found != NONE], self.network.stops[found[found != NONE]]
+            moved, stops = moved[found != UNKNOWN], self.network.stops[found[found != UNKNOWN]]
             if not len(stops):
                 return NO_OFFSET
             miss = complex(*(np.mean(moved[axis] - stops[axis]) for axis in "xy"))
@@ -115,7 +116,7 @@ class OffsetFinder(NamedTuple):
 
         # A Poisson likelihood ratio, in which each stop is one witness however often it was visited.
         gain = votes.max() / votes[votes > 0].mean()
-        evidence = len(np.unique(found[found != NONE])) * (math.log(gain) - 1 + 1 / gain)
+        evidence = len(np.unique(found[found != UNKNOWN])) * (math.log(gain) - 1 + 1 / gain)
         return offset if evidence >= MIN_EVIDENCE else NO_OFFSET
 
 
@@ -147,10 +148,10 @@ def _nearest_stops(places: np.ndarray, network: Network, nearby: Grid, radius: f
     """For each place, the nearest stop of its route within the radius."""
     stops, _, _, routes, stop_starts, stop_slots = network
     starts, items = nearby
-    found = np.full(len(places), NONE)
+    found = np.full(len(places), UNKNOWN)
     for i, place in enumerate(places):
         nearest, route = radius, routes[place.route]
-        any_will_do = place.route == NONE or not has_order(route)
+        any_will_do = place.route == UNKNOWN or not has_order(route)
         low, high = items_near(starts, place)
         for stop in items[low:high]:
             distance = metres(place, stops[stop])
@@ -164,10 +165,10 @@ def _vote(places: np.ndarray, network: Network, radius: float) -> np.ndarray:
     """For each offset east and north, in cells, how many of the places it brings to a stop of their route."""
     stops, calls, routes = network.stops, network.calls, network.routes
     side, reach = int(2 * MAX_OFFSET_M / CELL_M) + 1, radius / CELL_M
-    votes, last_voter = np.zeros((side, side), np.int32), np.full((side, side), NONE, np.int32)
+    votes, last_voter = np.zeros((side, side), np.int32), np.full((side, side), UNKNOWN, np.int32)
     for i, place in enumerate(places):
         route = routes[place.route]
-        is_routed = place.route != NONE and has_order(route)
+        is_routed = place.route != UNKNOWN and has_order(route)
         for item in range(route.first if is_routed else 0, route.last + 1 if is_routed else len(stops)):
             stop = stops[calls[item].stop if is_routed else item]
             x, y = (place.x - stop.x + MAX_OFFSET_M) / CELL_M, (place.y - stop.y + MAX_OFFSET_M) / CELL_M

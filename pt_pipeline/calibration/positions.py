@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import CALL, KERB_M, NONE, TOP_SPEED_M_S, metres
+from pt_pipeline.arrays import UNKNOWN
 from pt_pipeline.calibration.grid import Grid, index_segments, items_near
 from pt_pipeline.calibration.network import STOP
+from pt_pipeline.calibration.records import CALL, KERB_M, TOP_SPEED_M_S, metres
 from pt_pipeline.kernels import kernel
 
 SAMPLE_S = 3.0
@@ -20,7 +21,7 @@ def index_stops(stops: np.ndarray, radius: float) -> Grid:
 
 @kernel
 def visits_by_position(
-    fixes: np.ndarray, stops: np.ndarray, nearby: Grid, radius: float, max_blind: float
+    fixes: np.ndarray, stops: np.ndarray, nearby: Grid, radius: float, max_from_fix_s: float
 ) -> np.ndarray:
     """A visit for each time that the line through the fixes comes near a stop."""
     starts, items = nearby
@@ -31,30 +32,36 @@ def visits_by_position(
         here, there = fixes[i], fixes[i + 1]
         elapsed = there.time - here.time
         # With no stop order, nothing says which way the vehicle went during a gap or a leap.
-        if elapsed > max_blind or metres(here, there) > TOP_SPEED_M_S * elapsed:
+        if elapsed > max_from_fix_s or metres(here, there) > TOP_SPEED_M_S * elapsed:
             continue
         samples = max(int(elapsed / SAMPLE_S), 1)
         for sample in range(samples):
             share = sample / samples
             point.x, point.y = here.x + share * (there.x - here.x), here.y + share * (there.y - here.y)
-            stop, distance = NONE, radius
+            stop, distance = UNKNOWN, radius
             low, high = items_near(starts, point)
             for item in range(low, high):
                 if metres(point, stops[items[item]]) < distance:
                     stop, distance = items[item], metres(point, stops[items[item]])
-            if stop == NONE:
+            if stop == UNKNOWN:
                 continue
 
-            time, blind = here.time + share * elapsed, min(share, 1 - share) * elapsed
+            time, from_fix_s = here.time + share * elapsed, min(share, 1 - share) * elapsed
             hop = metres(stops[visits[count - 1].stop], stops[stop]) if count else np.nan
-            if not (hop <= KERB_M and time - visits[count - 1].departure <= max_blind):
+            if not (hop <= KERB_M and time - visits[count - 1].departure <= max_from_fix_s):
                 visit = visits[count]
-                visit.stop, visit.slot, visit.hop, visit.arrival, visit.blind = stop, NONE, hop, time, blind
+                visit.stop, visit.slot, visit.hop, visit.arrival, visit.from_fix_s = (
+                    stop,
+                    UNKNOWN,
+                    hop,
+                    time,
+                    from_fix_s,
+                )
                 count, lead = count + 1, 0.0
             # Of two kerbs, the visit goes to the one that the vehicle was nearer for longer.
             visit = visits[count - 1]
             lead += 1 if stop == visit.stop else -1
             if lead < 0:
                 visit.stop, lead = stop, -lead
-            visit.departure, visit.blind = time, min(visit.blind, blind)
+            visit.departure, visit.from_fix_s = time, min(visit.from_fix_s, from_fix_s)
     return visits[:count].copy()

@@ -6,8 +6,8 @@ from datetime import date
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.arrays import UNKNOWN
 from pt_pipeline.calibration import SQL
-from pt_pipeline.calibration.arrays import NONE
 from pt_pipeline.calibration.directions import direct_by_one_end
 from pt_pipeline.calibration.fleet import Fleet, observe_fleet
 from pt_pipeline.calibration.grid import Grid
@@ -45,13 +45,13 @@ class Restorer:
         network, settings = self.network, self.settings
         ways = ((boardings, alightings, FORWARDS), (alightings, boardings, BACKWARDS))
         for ends, _, way in ways:
-            if (~np.isnan(ends["x"]) & (ends["stop"] == NONE)).any():
+            if (~np.isnan(ends["x"]) & (ends["stop"] == UNKNOWN)).any():
                 snap_to_stops(rides, ends, network, self.nearby, self.tap_radius_m)
             if len(self.fleet.visits):
                 limits = settings.max_interpolation_seconds, settings.overrule_distance_m
                 match_to_visits(rides, ends, way, self.fleet, network.stops, *limits)
 
-        rides["distance"], rides["direction"] = np.nan, NONE
+        rides["distance"], rides["direction"] = np.nan, UNKNOWN
         order, is_in_doubt = self._holders_order(batch)
         for known, other, way in ways:
             self._ride_on(rides, known, other, known, find_neighbours(rides, order, is_in_doubt, way), way)
@@ -89,8 +89,8 @@ class Restorer:
         way: int,
     ) -> None:
         settings, visits = self.settings, self.fleet.visits
-        ride_s, blind_s = 60.0 * settings.max_ride_minutes, float(settings.max_interpolation_seconds)
-        limits = Limits(float(settings.max_walk_m), ride_s, blind_s)
+        ride_s, from_fix_s = 60.0 * settings.max_ride_minutes, float(settings.max_interpolation_seconds)
+        limits = Limits(float(settings.max_walk_m), ride_s, from_fix_s)
         ride_on(rides, known, other, seen, neighbours, way, visits, self.network, self.lines[way], limits)
 
 

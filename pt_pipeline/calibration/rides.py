@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.calibration.arrays import NONE, layout, records_of
+from pt_pipeline.arrays import UNKNOWN, coded, layout, records_of
 from pt_pipeline.calibration.offsets import NO_OFFSET, Offset
 from pt_pipeline.rider_batches import Columns
 from pt_pipeline.tables.calibration import SOURCES
@@ -64,8 +64,8 @@ def read_rides(rows: pa.Table, offset: Offset) -> Rides:
         end = records_of({name: columns.pop(f"{side}_{name}") for name in fields}, END)
         if offset != NO_OFFSET:
             end = offset.removed_from(end)
-        end["source"] = np.where(end["stop"] == NONE, MISSING, RECORDED)
-        end["visit"] = end["case"] = NONE
+        end["source"] = np.where(end["stop"] == UNKNOWN, MISSING, RECORDED)
+        end["visit"] = end["case"] = UNKNOWN
         ends.append(end)
     return Rides(records_of(columns, RIDE), *ends)
 
@@ -93,27 +93,22 @@ class Decoder:
         rides, boardings, alightings = batch
         columns = {
             "rider_id": rides["rider_id"],
-            "card_type": _decoded(rides["card_type"], pa.array(CARD_TYPES)),
-            "mode": _decoded(rides["mode"], pa.array(MODES)),
-            "route_id": _decoded(rides["route"], self._routes),
-            "direction": _decoded(rides["direction"], self._directions),
-            "vehicle_id": _decoded(rides["vehicle"], self._vehicles),
+            "card_type": coded(pa.array(CARD_TYPES), rides["card_type"]),
+            "mode": coded(pa.array(MODES), rides["mode"]),
+            "route_id": coded(self._routes, rides["route"]),
+            "direction": coded(self._directions, rides["direction"]),
+            "vehicle_id": coded(self._vehicles, rides["vehicle"]),
             "passengers": rides["passengers"],
-            "traveller": _decoded(rides["traveller"], pa.array(TRAVELLERS)),
+            "traveller": coded(pa.array(TRAVELLERS), rides["traveller"]),
             "is_transfer": rides["is_transfer"],
             "tap_time": rides["tap_time"],
             "distance_m": rides["distance"],
-            "has_gps": (boardings["visit"] != NONE) | (alightings["visit"] != NONE),
+            "has_gps": (boardings["visit"] != UNKNOWN) | (alightings["visit"] != UNKNOWN),
         }
         for side, ends in (("board", boardings), ("alight", alightings)):
             columns[f"{side}_time"] = ends["time"]
-            columns[f"{side}_source"] = _decoded(ends["source"], pa.array(SOURCES))
+            columns[f"{side}_source"] = coded(pa.array(SOURCES), ends["source"])
             columns[f"{side}_case"] = ends["case"]
             for name, meanings in self._stops.items():
-                columns[f"{side}_{name}"] = _decoded(ends["stop"], meanings)
+                columns[f"{side}_{name}"] = coded(meanings, ends["stop"])
         return columns
-
-
-def _decoded(codes: np.ndarray, meanings: pa.Array) -> pa.Array:
-    codes = np.ascontiguousarray(codes)
-    return pa.DictionaryArray.from_arrays(codes, meanings, mask=codes == NONE, safe=False)

@@ -10,9 +10,10 @@ import math
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import NONE, TOP_SPEED_M_S, Record, layout, metres
+from pt_pipeline.arrays import UNKNOWN, Record, layout
 from pt_pipeline.calibration.grid import Grid, index_segments, items_near
 from pt_pipeline.calibration.network import has_order
+from pt_pipeline.calibration.records import TOP_SPEED_M_S, metres
 from pt_pipeline.kernels import kernel
 
 PLACING = layout(
@@ -72,7 +73,7 @@ def borrow_routes(fixes: np.ndarray, taps: np.ndarray, margin: float) -> None:
         ):
             first = last
         while i < len(fixes) and fixes[i].time <= taps[last].time - margin:
-            if fixes[i].route == NONE and fixes[i].time >= taps[first].time + margin:
+            if fixes[i].route == UNKNOWN and fixes[i].time >= taps[first].time + margin:
                 fixes[i].route = taps[first].route
             i += 1
 
@@ -81,9 +82,9 @@ def borrow_routes(fixes: np.ndarray, taps: np.ndarray, margin: float) -> None:
 def follow(fixes: np.ndarray, slots: np.ndarray, routes: np.ndarray, links: Grid) -> np.ndarray:
     """The placings, in time order, of the fixes that lie on trips."""
     placings = _candidates(fixes, slots, routes, links)
-    best_on_link = np.full(len(slots), NONE, np.int32)
-    best_on_pattern = np.full(len(slots), NONE, np.int32)
-    best, best_score, settled = NONE, 0.0, 0
+    best_on_link = np.full(len(slots), UNKNOWN, np.int32)
+    best_on_pattern = np.full(len(slots), UNKNOWN, np.int32)
+    best, best_score, settled = UNKNOWN, 0.0, 0
 
     for i, placing in enumerate(placings):
         link, first = placing.link, slots[placing.link].first
@@ -91,7 +92,7 @@ def follow(fixes: np.ndarray, slots: np.ndarray, routes: np.ndarray, links: Grid
         placing.parent, placing.furthest, placing.begins_trip = best, placing.along, True
         for back in range(-1, min(LINKS_BACK, link - first + 1)):
             before = best_on_pattern[first] if back < 0 else best_on_link[link - back]
-            if before != NONE and placings[before].score > score and placings[before].link <= link:
+            if before != UNKNOWN and placings[before].score > score and placings[before].link <= link:
                 carried_on = placings[before].score - _move_penalty(placings[before], placing)
                 if carried_on > score:
                     score, placing.parent, placing.begins_trip = carried_on, before, False
@@ -101,9 +102,11 @@ def follow(fixes: np.ndarray, slots: np.ndarray, routes: np.ndarray, links: Grid
         # A fix's placings become parents only once all of them are scored.
         while settled <= i and (i + 1 == len(placings) or placings[i + 1].fix != placing.fix):
             new, slot = placings[settled], slots[placings[settled].link]
-            if best_on_link[new.link] == NONE or _outranks(new, placings[best_on_link[new.link]]):
+            if best_on_link[new.link] == UNKNOWN or _outranks(new, placings[best_on_link[new.link]]):
                 best_on_link[new.link] = settled
-            if best_on_pattern[slot.first] == NONE or _outranks(new, placings[best_on_pattern[slot.first]]):
+            if best_on_pattern[slot.first] == UNKNOWN or _outranks(
+                new, placings[best_on_pattern[slot.first]]
+            ):
                 best_on_pattern[slot.first] = settled
             ended = new.score - _mid_route_penalty(slots[slot.last].along - new.along)
             if ended > best_score:
@@ -126,7 +129,7 @@ def _candidates(fixes: np.ndarray, slots: np.ndarray, routes: np.ndarray, links:
         while earlier + 1 < i and fix.time - fixes[earlier + 1].time >= SPEED_OVER_S:
             earlier += 1
         points = _points_at_stake(fixes[earlier], fixes[max(i - 1, 0)], fix)
-        route = routes[fix.route] if has_order(routes[fix.route]) else routes[NONE]
+        route = routes[fix.route] if has_order(routes[fix.route]) else routes[UNKNOWN]
         low, high = items_near(starts, fix)
         for item in range(low, high):
             link = items[item]
@@ -142,7 +145,7 @@ def _candidates(fixes: np.ndarray, slots: np.ndarray, routes: np.ndarray, links:
 @kernel
 def _trace_back(placings: np.ndarray, last: int, fixes: int) -> np.ndarray:
     path, start = np.empty(fixes, PLACING), fixes
-    while last != NONE:
+    while last != UNKNOWN:
         start -= 1
         path[start], last = placings[last], placings[last].parent
     return path[start:]

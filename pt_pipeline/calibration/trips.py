@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from pt_pipeline.calibration.arrays import CALL, Record, layout, metres, seconds_from
+from pt_pipeline.arrays import Record, layout
+from pt_pipeline.calibration.records import CALL, metres, seconds_from
 from pt_pipeline.calibration.tracking import MAX_SILENCE_S
 from pt_pipeline.kernels import kernel
 
-MARK = layout(time="f8", along="f8")
+PROGRESS = layout(time="f8", along="f8")
 """How far along its pattern a vehicle was at a time."""
 
 MIN_TRIP_M = 200.0
@@ -36,17 +37,17 @@ def time_trips(
         trip, start = path[start:end], end
         if _metres_followed(trip) < MIN_TRIP_M:
             continue
-        marks = _marks(fixes, trip, slots, speed, radius)
+        progress = _progress(fixes, trip, slots, speed, radius)
         slot, last = slots[trip[0].link].first, slots[trip[0].link].last
-        while slot <= last and slots[slot].along < marks[0].along:
+        while slot <= last and slots[slot].along < progress[0].along:
             slot += 1
         first_visit = count
-        while slot <= last and slots[slot].along <= marks[-1].along:
+        while slot <= last and slots[slot].along <= progress[-1].along:
             visits[count] = calls[slot]
             count, slot = count + 1, slot + 1
         if count > first_visit:
-            _time_visits(visits[first_visit:count], marks, slots, speed)
-            _measure_blindness(visits[first_visit:count], trip)
+            _time_visits(visits[first_visit:count], progress, slots, speed)
+            _measure_from_fixes(visits[first_visit:count], trip)
             _add_wait(visits[first_visit], slots[visits[first_visit].slot], fixes)
             if first_visit == 0 or not _runs_on(visits[first_visit - 1], visits[first_visit], slots):
                 visits[first_visit].hop = np.nan
@@ -58,57 +59,59 @@ def time_trips(
 
 
 @kernel
-def _marks(fixes: np.ndarray, trip: np.ndarray, slots: np.ndarray, speed: float, radius: float) -> np.ndarray:
+def _progress(
+    fixes: np.ndarray, trip: np.ndarray, slots: np.ndarray, speed: float, radius: float
+) -> np.ndarray:
     """A trip's progress: never backwards, exactly at the stops that it was near, and out to its two ends."""
-    marks = np.empty(len(trip) + 2, MARK)
+    progress = np.empty(len(trip) + 2, PROGRESS)
     highest, lowest = -np.inf, np.inf
     for i, placing in enumerate(trip):
         highest = max(highest, placing.along)
-        marks[i + 1].time, marks[i + 1].along = placing.time, highest
+        progress[i + 1].time, progress[i + 1].along = placing.time, highest
     for i in range(len(trip) - 1, -1, -1):
         # Midway between the furthest so far and the least far from now on, which evens out noise.
         lowest = min(lowest, trip[i].along)
-        along = (marks[i + 1].along + lowest) / 2
+        along = (progress[i + 1].along + lowest) / 2
         behind, ahead = slots[trip[i].link].along, slots[trip[i].link + 1].along
         nearest = behind if along - behind < ahead - along else ahead
-        marks[i + 1].along = nearest if abs(along - nearest) <= radius else along
+        progress[i + 1].along = nearest if abs(along - nearest) <= radius else along
 
-    pace = (marks[-2].time - marks[1].time) / max(marks[-2].along - marks[1].along, 1.0)
+    pace = (progress[-2].time - progress[1].time) / max(progress[-2].along - progress[1].along, 1.0)
     first, last = trip[0], trip[-1]
-    marks[0], marks[-1] = marks[1], marks[-2]
+    progress[0], progress[-1] = progress[1], progress[-2]
     if first.fix > 0:
         terminus, turn = slots[slots[first.link].first], slots[first.link]
-        _run_out(marks[0], fixes[first.fix - 1], terminus, turn, speed, pace)
+        _extend_to_turn(progress[0], fixes[first.fix - 1], terminus, turn, speed, pace)
     if last.fix + 1 < len(fixes):
         terminus, turn = slots[slots[last.link].last], slots[last.link + 1]
-        _run_out(marks[-1], fixes[last.fix + 1], terminus, turn, speed, pace)
-    return marks
+        _extend_to_turn(progress[-1], fixes[last.fix + 1], terminus, turn, speed, pace)
+    return progress
 
 
 @kernel
-def _run_out(
-    mark: Record, outside: Record, terminus: Record, turn: Record, speed: float, pace: float
+def _extend_to_turn(
+    point: Record, outside: Record, terminus: Record, turn: Record, speed: float, pace: float
 ) -> None:
-    """Move a trip's first or last mark to the stop where it turned, if the fix outside the trip allows."""
-    elapsed = outside.time - mark.time
-    to_terminus = abs(terminus.along - mark.along) + metres(terminus, outside)
+    """Move a trip's first or last point to the stop where it turned, if the fix outside the trip allows."""
+    elapsed = outside.time - point.time
+    to_terminus = abs(terminus.along - point.along) + metres(terminus, outside)
     if abs(elapsed) < MAX_SILENCE_S and to_terminus <= speed * abs(elapsed) + TURN_M:
         end = terminus
-    elif metres(turn, outside) <= TURN_M and abs(turn.along - mark.along) <= speed * abs(elapsed) + TURN_M:
+    elif metres(turn, outside) <= TURN_M and abs(turn.along - point.along) <= speed * abs(elapsed) + TURN_M:
         end = turn
     else:
         return
-    rest = abs(end.along - mark.along)
-    mark.time += elapsed * min(rest / max(rest + metres(end, outside), 1.0), rest * pace / abs(elapsed))
-    mark.along = end.along
+    rest = abs(end.along - point.along)
+    point.time += elapsed * min(rest / max(rest + metres(end, outside), 1.0), rest * pace / abs(elapsed))
+    point.along = end.along
 
 
 @kernel
-def _time_visits(visits: np.ndarray, marks: np.ndarray, slots: np.ndarray, speed: float) -> None:
-    """Between two marks the vehicle drives at `speed`, and spends the time left over at the stops there."""
+def _time_visits(visits: np.ndarray, progress: np.ndarray, slots: np.ndarray, speed: float) -> None:
+    """Between two points of its progress the vehicle drives at `speed`, and spends spare time at stops."""
     low = high = 0
-    for i in range(len(marks) - 1):
-        here, there = marks[i], marks[i + 1]
+    for i in range(len(progress) - 1):
+        here, there = progress[i], progress[i + 1]
         while low < len(visits) and slots[visits[low].slot].along < here.along:
             low += 1
         reached = high
@@ -126,16 +129,16 @@ def _time_visits(visits: np.ndarray, marks: np.ndarray, slots: np.ndarray, speed
 
 
 @kernel
-def _measure_blindness(visits: np.ndarray, trip: np.ndarray) -> None:
+def _measure_from_fixes(visits: np.ndarray, trip: np.ndarray) -> None:
     """How far each visit is from a fix on the trip: infinitely, for a stop that a diversion missed."""
     i = 0
     for visit in visits:
         while i + 1 < len(trip) and trip[i + 1].time <= visit.departure:
             i += 1
         before, after = trip[i], trip[min(i + 1, len(trip) - 1)]
-        visit.blind = min(seconds_from(visit, before.time), seconds_from(visit, after.time))
-        if visit.blind > MISSED_S and _is_diversion(before, after):
-            visit.blind = np.inf
+        visit.from_fix_s = min(seconds_from(visit, before.time), seconds_from(visit, after.time))
+        if visit.from_fix_s > MISSED_S and _is_diversion(before, after):
+            visit.from_fix_s = np.inf
 
 
 @kernel

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pyarrow as pa
 
-from pt_pipeline.chains.arrays import Floats, Groups, Ints, changes, ints, seconds
+from pt_pipeline.arrays import Floats, Groups, Ints, changes, ints, seconds
 from pt_pipeline.chains.stops import Stops
 
 MAX_DOUBTFUL_RIDES = 5

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pt_pipeline.chains.calendar import WORKING_DAY
-from pt_pipeline.chains.volumes import CHANCE_DEVIATIONS, HABIT_DAYS, Volumes, is_short
+from pt_pipeline.chains.volumes import CHANCE_DEVIATIONS, REGULAR_DAYS, Volumes, is_short
 from pt_pipeline.settings.chains import CalendarSettings
 
 STEADY_BEFORE, STEADY_AFTER = 0.75, 0.9
@@ -79,41 +79,41 @@ def _find_fall(rides: pd.Series, volumes: Volumes, share: float) -> _Fall | None
     """The day from which rides stay under `share` of what like days had before, if there is one."""
     counts, kind, total = rides.to_numpy(float), volumes.kind.to_numpy(str), volumes.total.to_numpy(float)
     is_working, order, best, fewest_errors = kind == WORKING_DAY, np.arange(len(kind)), None, np.inf
-    for step in range(HABIT_DAYS, len(counts) - HABIT_DAYS + 1):
+    for step in range(REGULAR_DAYS, len(counts) - REGULAR_DAYS + 1):
         is_after = order >= step
-        # Working days are the steadiest witnesses. A month that begins with days off has only those.
-        is_witness = is_working if is_working[:step].any() else ~is_working
-        level = np.median(counts[is_witness & ~is_after])
-        if np.sum(counts[is_witness & is_after] < share * level) < HABIT_DAYS:
+        # A step is judged on working days, which vary least, or on days off if only those precede it.
+        is_reference = is_working if is_working[:step].any() else ~is_working
+        level = np.median(counts[is_reference & ~is_after])
+        if np.sum(counts[is_reference & is_after] < share * level) < REGULAR_DAYS:
             continue
 
-        # A day off with no like day before the step is taken to have kept its size against the witnesses.
+        # A day off with no like day before the step is taken to have kept its size beside those days.
         usual, is_still_high = np.empty(len(counts)), np.zeros(len(counts), bool)
         for alike in (kind == name for name in set(kind)):
             if alike[:step].any():
                 usual[alike] = np.median(counts[alike & ~is_after])
             else:
-                usual[alike] = level * np.median(total[alike]) / np.median(total[is_witness & is_after])
+                usual[alike] = level * np.median(total[alike]) / np.median(total[is_reference & is_after])
                 later = np.median(counts[alike])
                 ceiling = max(later / share, later + CHANCE_DEVIATIONS * np.sqrt(later + 1))
                 is_still_high |= alike & (counts > ceiling)
         is_low = is_short(counts, usual, share) & ~is_still_high
-        # Where days off are the witnesses, a working day has fallen too if it is quieter than they were.
-        is_low = np.where(is_working & ~is_witness, counts < level, is_low)
+        # Where the step is judged on days off, a working day is low if it is quieter than they were.
+        is_low = np.where(is_working & ~is_reference, counts < level, is_low)
 
-        last_low = order[is_low & is_witness].max(initial=0)
-        goes_on = last_low == order[is_witness][-1]
+        last_low = order[is_low & is_reference].max(initial=0)
+        goes_on = last_low == order[is_reference][-1]
         is_within = is_after & (goes_on | (order <= last_low))
         errors = np.sum(is_low != is_within)
         if (
             errors < fewest_errors
             and is_low[step]
-            and np.sum(is_low & is_witness & is_within) >= (HABIT_DAYS if goes_on else LASTING_DAYS)
-            and np.mean(~is_low[is_witness & ~is_after]) > STEADY_BEFORE
-            and np.mean(is_low[(is_witness | is_working) & is_within]) > STEADY_AFTER
+            and np.sum(is_low & is_reference & is_within) >= (REGULAR_DAYS if goes_on else LASTING_DAYS)
+            and np.mean(~is_low[is_reference & ~is_after]) > STEADY_BEFORE
+            and np.mean(is_low[(is_reference | is_working) & is_within]) > STEADY_AFTER
         ):
             days, fewest_errors = rides.index, errors
-            high, low = days[is_witness & ~is_after], days[is_witness & is_within]
+            high, low = days[is_reference & ~is_after], days[is_reference & is_within]
             best = _Fall((days[step - 1], days[step]), high, low, list(days[is_low & is_within]))
     return best
 

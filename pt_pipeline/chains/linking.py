@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, floats, ints, take
+from pt_pipeline.arrays import UNKNOWN, Groups, Ints, floats, ints, take
 from pt_pipeline.chains.clock_changes import on_even_clock
 from pt_pipeline.chains.round_trips import turning_points
 from pt_pipeline.chains.simultaneous import settle_ties
 from pt_pipeline.chains.stops import Stops
-from pt_pipeline.chains.transfers import JOINS, Gaps, Rides, measure_gaps, start_reasons
+from pt_pipeline.chains.transfers import JOINS, Gaps, Stages, measure_gaps, start_reasons
 from pt_pipeline.database import run_sql
 from pt_pipeline.rider_batches import Columns, map_riders
 from pt_pipeline.settings.chains import ChainSettings
@@ -42,7 +42,7 @@ def _link(
 ) -> tuple[Columns, Columns]:
     rows, evenly_timed = on_even_clock(rows, stops, timezone)
     rows, evenly_timed = settle_ties(rows, evenly_timed, stops, settings.max_walk_m)
-    rides = Rides(evenly_timed, stops, designated)
+    rides = Stages(evenly_timed, stops, designated)
     gaps = measure_gaps(rides, settings)
     reason = start_reasons(rides, gaps, settings)
     if settings.rule == "wait":
@@ -52,7 +52,7 @@ def _link(
     return _chains(rows, rides, reason), _histogram(gaps, reason, settings.gap_cap_minutes)
 
 
-def _chains(rows: pa.Table, rides: Rides, reason: Ints) -> Columns:
+def _chains(rows: pa.Table, rides: Stages, reason: Ints) -> Columns:
     chains = Groups.beginning_at(reason != JOINS)
     first, last = chains.first, chains.last
     has_end = rides.alight_stop[last] != UNKNOWN

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from pt_pipeline.chains.arrays import Flags, Floats, Ints
+from pt_pipeline.arrays import Flags, Floats, Ints
 from pt_pipeline.chains.stops import metres
-from pt_pipeline.chains.transfers import Rides
+from pt_pipeline.chains.transfers import Stages
 from pt_pipeline.kernels import kernel
 
 
-def turning_points(rides: Rides, begins_chain: Flags, radius_m: float) -> Flags:
+def turning_points(rides: Stages, begins_chain: Flags, radius_m: float) -> Flags:
     """The rides that begin a way back: in a chain that returns, the one boarded furthest from its start."""
     turns = np.zeros_like(begins_chain)
     if radius_m > 0:

@@ -58,12 +58,12 @@ def _examine(
     steps: list[LastingStep] = []
     changes = sorted(settings.service_changes)
     for _, days in volumes.kind.drop(ruled_out).groupby(lambda day: bisect(changes, day)):
-        era = volumes.on(days.index)
-        strays = list(_strays(era.total, month, settings.stray_share))
-        era = era.on(era.days.drop([stray.service_date for stray in strays]))
-        era = era.on(era.days.drop(_passing_faults(era, month, settings)))
-        own_steps = list(lasting_steps(era, settings))
-        faults += [*strays, *like_day_faults(era, month, settings), *fragment_faults(era, settings)]
+        period = volumes.on(days.index)
+        strays = list(_strays(period.total, month, settings.stray_share))
+        period = period.on(period.days.drop([stray.service_date for stray in strays]))
+        period = period.on(period.days.drop(_past_partial_days(period, month, settings)))
+        own_steps = list(lasting_steps(period, settings))
+        faults += [*strays, *like_day_faults(period, month, settings), *fragment_faults(period, settings)]
         faults += [
             Fault(day, str(step.fault), step.description) for step in own_steps for day in step.short_days
         ]
@@ -71,12 +71,12 @@ def _examine(
     return faults, steps
 
 
-def _passing_faults(volumes: Volumes, month: date, settings: CalendarSettings) -> list[date]:
-    """Last month's partial days, where a sound working day followed. They say nothing of what is usual."""
+def _past_partial_days(volumes: Volumes, month: date, settings: CalendarSettings) -> list[date]:
+    """Last month's partial days, where a complete working day followed. They say nothing of what is usual."""
     earlier = volumes.on(volumes.days[volumes.days < month])
     faulty = {fault.service_date for fault in like_day_faults(earlier, month_before(month), settings)}
-    sound = [day for day in earlier.days[earlier.kind == WORKING_DAY] if day not in faulty]
-    return [day for day in earlier.days if day in faulty and sound and day < sound[-1]]
+    complete = [day for day in earlier.days[earlier.kind == WORKING_DAY] if day not in faulty]
+    return [day for day in earlier.days if day in faulty and complete and day < complete[-1]]
 
 
 def _strays(totals: pd.Series, month: date, share: float) -> Iterator[Fault]:

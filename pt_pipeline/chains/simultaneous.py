@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from pt_pipeline.chains.arrays import UNKNOWN, Flags, Groups, Ints, changes, ints, seconds
+from pt_pipeline.arrays import UNKNOWN, Flags, Groups, Ints, changes, ints, seconds
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.ties import order_ties
 

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Ints, floats, pick
+from pt_pipeline.arrays import UNKNOWN, Flags, Floats, Ints, floats, pick
+from pt_pipeline.geometry import EARTH_RADIUS_M
 from pt_pipeline.kernels import inlined, kernel
 from pt_pipeline.tables.schema import Table
 
-EARTH_RADIUS_M = 6_371_000
 POSITION = "^@(.+),(.+)$"
 """The id that calibration gives the place of a tap, where there is no stop list."""
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Ints, changes, ints, pick, previous, seconds
+from pt_pipeline.arrays import UNKNOWN, Flags, Floats, Ints, changes, ints, pick, previous, seconds
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.settings.chains import ChainSettings
 from pt_pipeline.tables.calibration import SOURCES
@@ -16,7 +16,7 @@ JOINS = UNKNOWN
 """In place of a start reason, for a ride that continues its chain."""
 
 
-class Rides:
+class Stages:
     """The rows of rides.sql as arrays, with times in seconds."""
 
     def __init__(self, rows: pa.Table, stops: Stops, designated: Ints) -> None:
@@ -64,7 +64,7 @@ class Gaps:
     measure: Ints
 
 
-def measure_gaps(rides: Rides, settings: ChainSettings) -> Gaps:
+def measure_gaps(rides: Stages, settings: ChainSettings) -> Gaps:
     from_alighting = ~np.isnan(previous(rides.alight))
     to_alighting = np.isnan(rides.board)
     if settings.rule == "paper":  # Beijing's buses record no boarding time
@@ -90,7 +90,7 @@ def threshold_minutes(transfer: str, measure: str, settings: ChainSettings) -> f
     return settings.metro_to_bus_minutes if transfer.startswith("metro") else settings.bus_to_bus_minutes
 
 
-def start_reasons(rides: Rides, gaps: Gaps, settings: ChainSettings) -> Ints:
+def start_reasons(rides: Stages, gaps: Gaps, settings: ChainSettings) -> Ints:
     """For each ride, the first reason that parts it from the ride before, or `JOINS`."""
     thresholds = np.array([[threshold_minutes(t, m, settings) for m in MEASURES] for t in TRANSFERS], float)
     longest = thresholds[gaps.transfer, gaps.measure]

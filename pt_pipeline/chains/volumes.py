@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from pt_pipeline.database import run_sql
 
 CHANCE_DEVIATIONS = 4  # a shortfall of fewer standard deviations is only a small network's luck
-HABIT_DAYS = 3  # what happens on fewer days, such as a mode running or a Friday being quiet, is an event
+REGULAR_DAYS = 3  # a mode that runs, or a Friday that is quiet, on fewer days than this is not the rule
 HOURS = range(48)  # from the service date's midnight
 
 Counts = TypeVar("Counts", pd.Series, np.ndarray)
@@ -33,7 +33,7 @@ def count_rides(db: DuckDBPyConnection, day: date) -> DuckDBPyRelation:
 
 @dataclass(frozen=True)
 class Volumes:
-    """Each has a row for every day with rides, in order."""
+    """Counts of rides. Each field has a row for every day with rides, in date order."""
 
     kind: pd.Series
     by_hour: pd.DataFrame

@@ -38,7 +38,7 @@ def build_graphs(
 ) -> tuple[DuckDBPyRelation, ...]:
     """The places, departures, paths, indicators, completed chains and destination shares of a month."""
     days, stops = Days.read(db, month), Stops.number(db, TRAVEL_CHAINS, "origin_stop", "destination_stop")
-    run_sql(db, JOURNEYS.with_name("nobodys_numbers.sql"))
+    run_sql(db, JOURNEYS.with_name("mostly_shared_numbers.sql"))
 
     def build(rows: pa.Table) -> list[Columns]:
         riders = RiderMonths(Journeys(rows, days, stops, graph), days, graph, indicators)

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from pt_pipeline.chains.arrays import Groups, coded, ints
+from pt_pipeline.arrays import Groups, coded, ints
 from pt_pipeline.graph.purposes import purposes
 from pt_pipeline.graph.rider_months import RiderMonths
 from pt_pipeline.rider_batches import Columns

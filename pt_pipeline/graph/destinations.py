@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pt_pipeline.chains.arrays import ints
+from pt_pipeline.arrays import ints
 from pt_pipeline.graph.habits import usual_destinations
 from pt_pipeline.graph.journeys import Journeys
 from pt_pipeline.graph.places import Places

@@ -3,11 +3,11 @@
 Both ends of every other journey are candidates. Each is weighed by how like the journey in question it is.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from pt_pipeline.chains.arrays import UNKNOWN, Floats, Ints
+from pt_pipeline.arrays import UNKNOWN, Floats, Ints, Record, layout, records_of
 from pt_pipeline.chains.stops import metres
 from pt_pipeline.graph.journeys import HOUR, Journeys
 from pt_pipeline.kernels import inlined, kernel
@@ -38,33 +38,27 @@ class Weights(NamedTuple):
 
 
 WEIGHTS = Weights()
-JOURNEY = np.dtype(
-    [(name, "i4") for name in ("origin", "destination", "first_route", "last_route")]
-    + [(name, "f4") for name in ("time_of_day", "confidence")]
+JOURNEY = layout(
+    origin_stop="i4",
+    destination_stop="i4",
+    first_route="i2",
+    last_route="i2",
+    time_of_day="f4",
+    confidence="f4",
 )
 
 
 def usual_destinations(journeys: Journeys) -> tuple[Ints, Floats]:
     """For each journey with no destination, the likeliest stop if there is any, and its probability."""
+    riders, stops = journeys.riders, journeys.stops
     stop, chance = np.full(len(journeys.day), UNKNOWN), np.full(len(journeys.day), np.nan)
-    open_rows = np.flatnonzero(journeys.destination_stop == UNKNOWN)
-    if len(open_rows):
-        records = np.rec.fromarrays(
-            [
-                journeys.origin_stop,
-                journeys.destination_stop,
-                journeys.first_route,
-                journeys.last_route,
-                journeys.time_of_day,
-                journeys.confidence,
-            ],
-            JOURNEY,
+    rows = np.flatnonzero((journeys.destination_stop == UNKNOWN) & ~journeys.is_flagged[riders.of_row])
+    if len(rows):
+        records = records_of({name: getattr(journeys, name) for name in JOURNEY.names or ()}, JOURNEY)
+        spans = np.column_stack(
+            [rows, riders.first[riders.of_row[rows]], riders.last[riders.of_row[rows]] + 1]
         )
-        riders, stops = journeys.riders, journeys.stops
-        rider = riders.of_row[open_rows]
-        spans = np.column_stack([open_rows, riders.first[rider], riders.last[rider] + 1])
-        spans = spans[~journeys.is_flagged[rider]]
-        _choose(np.asarray(records), spans, stops.station, stops.points, WEIGHTS, stop, chance)
+        _choose(records, spans, stops.station, stops.points, WEIGHTS, stop, chance)
     return stop, chance
 
 
@@ -78,7 +72,10 @@ def _choose(
     stop: Ints,
     chance: Floats,
 ) -> None:
-    """Each of `spans` is a journey's row, and the rows at which its rider's begin and end."""
+    """Each of `spans` is a journey's row, and the rows at which its rider's begin and end.
+
+    A stop's `trusted` weight is its `weight`, less the chance that the other journeys did not end there.
+    """
     weight, trusted = np.zeros(len(station)), np.zeros(len(station))
     candidates = np.empty(len(station), np.int64)
     for row, first, end in spans:
@@ -86,11 +83,11 @@ def _choose(
         for other in range(first, end):
             for has_arrived in (True, False):
                 seen = journeys[other]
-                place = seen.destination if has_arrived else seen.origin
+                place = seen.destination_stop if has_arrived else seen.origin_stop
                 if (
                     other == row
                     or place == UNKNOWN
-                    or metres(station, points, place, journeys[row].origin) <= NEAR_M
+                    or metres(station, points, place, journeys[row].origin_stop) <= NEAR_M
                 ):
                     continue
                 likeness = _likeness(journeys[row], seen, has_arrived, station, points, weights)
@@ -101,6 +98,7 @@ def _choose(
                 trusted[place] += likeness * (seen.confidence if has_arrived else 1)
                 total += likeness
 
+        # The best stop has the most weight around it and, among close rivals, the most of its own.
         best = 0.0
         for place in candidates[:count]:
             around = 0.0
@@ -115,15 +113,18 @@ def _choose(
 
 @inlined
 def _likeness(
-    journey: Any, seen: Any, has_arrived: bool, station: Ints, points: Floats, weights: Weights
+    journey: Record, seen: Record, has_arrived: bool, station: Ints, points: Floats, weights: Weights
 ) -> float:
     """The weight of the destination of the journey `seen`, or else of its origin."""
     if has_arrived:
-        start, route = seen.origin, seen.last_route
+        start, route = seen.origin_stop, seen.last_route
         likeness = 1.0 if abs(seen.time_of_day - journey.time_of_day) <= SAME_TIME_S else weights.other_time
-        likeness *= 1.0 if start == journey.origin else weights.other_stop
+        likeness *= 1.0 if start == journey.origin_stop else weights.other_stop
     else:
-        start, route, likeness = seen.destination, seen.first_route, weights.departed
-    if start != journey.origin and not metres(station, points, start, journey.origin) <= SAME_START_M:
+        start, route, likeness = seen.destination_stop, seen.first_route, weights.departed
+    if (
+        start != journey.origin_stop
+        and not metres(station, points, start, journey.origin_stop) <= SAME_START_M
+    ):
         likeness *= weights.elsewhere
     return likeness if route == journey.last_route else likeness * weights.other_route

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Groups, changes, floats, ints, ratio, seconds
+from pt_pipeline.arrays import UNKNOWN, Flags, Floats, Groups, changes, floats, ints, ratio, seconds
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.periods import last_day_of
 from pt_pipeline.settings.graph import GraphSettings

@@ -23,5 +23,5 @@ from travel_chains
 left join stop_numbers as origin on origin.stop_id = travel_chains.origin_stop
 left join stop_numbers as destination on destination.stop_id = travel_chains.destination_stop
 where rider_id between getvariable('first_rider')::ubigint and getvariable('last_rider')::ubigint
-    and rider_id not in (from nobodys_numbers)
+    and rider_id not in (from mostly_shared_numbers)
 order by rider_id, day, depart_time

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, take
+from pt_pipeline.arrays import UNKNOWN, Groups, Ints, take
 from pt_pipeline.graph.rider_months import RiderMonths
 from pt_pipeline.rider_batches import Columns
 

@@ -6,7 +6,7 @@ does not grow into one place.
 
 import numpy as np
 
-from pt_pipeline.chains.arrays import Floats, Groups, Ints, changes
+from pt_pipeline.arrays import Floats, Groups, Ints, changes
 from pt_pipeline.chains.stops import distance
 from pt_pipeline.kernels import inlined, kernel
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pt_pipeline.chains.arrays import UNKNOWN, Flags, Floats, Groups, Ints
+from pt_pipeline.arrays import UNKNOWN, Flags, Floats, Groups, Ints
 from pt_pipeline.graph.journeys import Journeys
 from pt_pipeline.graph.linkage import cluster
 from pt_pipeline.settings.graph import GraphSettings
@@ -35,7 +35,10 @@ def find_paths(journeys: Journeys, pairs: Groups, has_both_ends: Flags, settings
 
 
 def _agreed_distances(journeys: Journeys, pair: Ints, rows: Ints) -> Floats:
-    """Journeys with the same stops, routes and heading get their longest: a shorter is a straight line."""
+    """Journeys with the same stops, routes and heading all get the longest of their distances.
+
+    The shorter ones were measured in a straight line, for want of a stop order or GPS.
+    """
     distance_m, routes = journeys.distance_m[rows], journeys.routes[rows]
     same_stops = Groups.by(pair[rows], journeys.origin_stop[rows], journeys.destination_stop[rows])
     alike = Groups.by(same_stops.of_row, routes, journeys.heading_deg[rows])
@@ -43,7 +46,7 @@ def _agreed_distances(journeys: Journeys, pair: Ints, rows: Ints) -> Floats:
 
 
 def _by_routes(same_routes: Groups, label: Ints, unused_label: int) -> Ints:
-    """One with no distance joins the first measured journey on its routes: a lost tap-off is no new path."""
+    """A journey with no distance takes the path of the first measured one on the same routes."""
     measured = label[same_routes.best(label != UNKNOWN)]
     shared = np.where(measured == UNKNOWN, unused_label + same_routes.first, measured)
     return np.where(label == UNKNOWN, shared[same_routes.of_row], label)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints
+from pt_pipeline.arrays import UNKNOWN, Groups, Ints
 from pt_pipeline.graph.journeys import Journeys
 from pt_pipeline.graph.linkage import cluster
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pt_pipeline.chains.arrays import UNKNOWN, Floats, Ints, pick
+from pt_pipeline.arrays import UNKNOWN, Floats, Ints, pick
 from pt_pipeline.graph.rider_months import RiderMonths
 from pt_pipeline.tables.graph import PURPOSES
 

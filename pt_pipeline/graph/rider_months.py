@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pt_pipeline.chains.arrays import UNKNOWN, Groups, Ints, pick
+from pt_pipeline.arrays import UNKNOWN, Groups, Ints, pick
 from pt_pipeline.graph.destinations import Destinations
 from pt_pipeline.graph.journeys import Days, Journeys
 from pt_pipeline.graph.paths import find_paths

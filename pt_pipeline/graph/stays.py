@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pt_pipeline.chains.arrays import UNKNOWN, Floats, Groups, Ints, changes
+from pt_pipeline.arrays import UNKNOWN, Floats, Groups, Ints, changes
 from pt_pipeline.graph.destinations import Destinations
 from pt_pipeline.graph.journeys import DAY, HOUR, Journeys
 from pt_pipeline.graph.places import Places
@@ -34,7 +34,8 @@ class Pauses:
         # A distance that is unknown is no sign of a move: the stop across the street has its own id.
         apart_m = journeys.stops.metres_between(destinations.stop[before], journeys.origin_stop)
         self.moved_unseen = (arrived_at != left_from) & (apart_m > walk_m)
-        # One who moved by other means slept where they set off in the morning, or else where they arrived.
+        # A rider who moved by other means is taken to have been where they next set off, if that is in the
+        # morning, and otherwise where they last arrived.
         is_afternoon = journeys.time_of_day >= DAY / 2
         self.place = np.where(
             (left_from == UNKNOWN) | (self.moved_unseen & is_afternoon), arrived_at, left_from

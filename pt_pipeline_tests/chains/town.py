@@ -1,11 +1,9 @@
 """A small town whose stops lie at round distances, and rides through it written as `"A 08:00"`."""
 
-import math
 from datetime import datetime, timedelta
 
+from pt_pipeline.geometry import METRES_PER_DEGREE
 from pt_pipeline_tests.support import DAY
-
-METRES_PER_DEGREE = math.radians(6_371_000)
 
 # Metres east and north. A2 is across the street from A, and B2 a short walk from B.
 POSITIONS = {

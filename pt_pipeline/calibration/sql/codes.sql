@@ -5,9 +5,10 @@ create or replace temp macro clock_time(seconds) as
     make_timestamp(epoch_us(getvariable('day')) + round(seconds * 1e6)::bigint);
 create or replace temp macro shortest_turn(degrees) as
     case when abs(degrees) > 180 then degrees - 360 * sign(degrees) else degrees end;
-create or replace temp macro metres_north(lat) as (111195 * (lat - getvariable('centre').lat))::float;
+create or replace temp macro metres_north(lat) as
+    (getvariable('metres_per_degree') * (lat - getvariable('centre').lat))::float;
 create or replace temp macro metres_east(lat, lon) as
-    (111195 * cos(radians(lat)) * shortest_turn(lon - getvariable('centre').lon))::float;
+    (getvariable('metres_per_degree') * cos(radians(lat)) * shortest_turn(lon - getvariable('centre').lon))::float;
 
 set variable centre = (select {lat: quantile_disc(lat, 0.5), lon: quantile_disc(lon, 0.5)} from placed_stops);
 

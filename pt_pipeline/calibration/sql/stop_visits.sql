@@ -18,7 +18,7 @@ select
     stop_id,
     clock_time(round(arrival)::double) as arrival_time,
     clock_time(round(departure)::double) as departure_time,
-    round(blind) as seconds_from_fix,
+    round(from_fix_s) as seconds_from_fix,
     if(slot = -1, 'position', 'stop_order') as method
 from coded_visits
 inner join vehicle_codes on vehicle_codes.code = coded_visits.vehicle

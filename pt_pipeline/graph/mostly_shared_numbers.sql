@@ -1,5 +1,6 @@
--- On a quiet day a shared number can pass for a person. One that is shared on a third of its days is nobody's.
-create or replace temp table nobodys_numbers as
+-- On a quiet day a shared number can pass for a person. One that is shared on a third of its days
+-- is therefore left out for the whole month.
+create or replace temp table mostly_shared_numbers as
 with shared as (select rider_id, count(*) as shared_days from shared_numbers group by rider_id)
 
 select rider_id
