@@ -192,6 +192,19 @@ def export(table: str, root: Path, out: Path, month: date | None, cards: Path | 
     export_rows(root, table, month, out, cards)
 
 
+@commands.command("plan-survey")
+@project_option
+@click.option("--size", type=click.IntRange(1, 1_000_000), default=200, help="Usable answers to aim for.")
+@click.option("--cards", type=EXISTING, help="The cards whose holders you can contact: sample from those.")
+@click.option("--month", type=Month(), help="Whose travel to go by.  [default: the latest with verdicts]")
+@click.option("--out", type=FILE, required=True, help="A .csv or .parquet file.")
+def plan_survey(root: Path, size: int, cards: Path | None, month: date | None, out: Path) -> None:
+    """Say whom to survey next, to narrow the commuter count's interval."""
+    from pt_pipeline.cli import planning
+
+    planning.plan_survey(root, size, cards, month, out)
+
+
 @commands.command()
 @click.argument("folder", type=FOLDER)
 @click.option("--riders", default=5000)
