@@ -19,11 +19,12 @@ from pt_pipeline.calibration.network import Network, are_within, load_network
 from pt_pipeline.calibration.offset_records import find_tap_offset, offset_finder
 from pt_pipeline.calibration.offsets import NO_OFFSET, Offset
 from pt_pipeline.calibration.positions import index_stops
-from pt_pipeline.calibration.rides import BACKWARDS, FORWARDS, HOLDER, Rides
+from pt_pipeline.calibration.rides import BACKWARDS, FORWARDS, HOLDER, MISSING, Rides
 from pt_pipeline.database import run_sql, scalar
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.ties import order_ties
 
+NO_ORDER = np.empty(0, np.int64), np.empty(0, bool)
 TAP_CELL_M = 100.0
 """No tap is further than this from the stop that was made from its own position."""
 
@@ -52,7 +53,8 @@ class Restorer:
                 match_to_visits(rides, ends, way, self.fleet, network.stops, *limits)
 
         rides["distance"], rides["direction"] = np.nan, UNKNOWN
-        order, is_in_doubt = self._holders_order(batch)
+        has_missing_ends = any((ends["source"] == MISSING).any() for ends in (boardings, alightings))
+        order, is_in_doubt = self._holders_order(batch) if has_missing_ends else NO_ORDER
         for known, other, way in ways:
             self._ride_on(rides, known, other, known, find_neighbours(rides, order, is_in_doubt, way), way)
         for ends, _, way in ways:

@@ -1,4 +1,8 @@
 -- A range of riders' chains, each rider's in order of departure. No two of a rider's day depart together.
+
+-- Riders change line unseen behind gates, so there all routes count as one.
+create or replace temp macro line_key(mode, route) as (hash(if(is_gated(mode), '', route)) >> 49)::smallint;
+
 select
     rider_id,
     (service_date - getvariable('month'))::tinyint as day,
@@ -16,9 +20,9 @@ select
     distance_m,
     heading_deg,
     if(routes is null, -1, hash(routes) >> 33)::int as routes,
-    -- Riders change unseen behind gates, so there the mode stands for the route.
-    (hash(if(is_gated(split_part(modes, '>', 1)), '', split_part(routes, '>', 1))) >> 49)::smallint as first_route,
-    (hash(if(is_gated(split_part(modes, '>', -1)), '', split_part(routes, '>', -1))) >> 49)::smallint as last_route
+    if(stages = 1, line_key(modes, routes), line_key(split_part(modes, '>', 1), split_part(routes, '>', 1)))
+        as first_route,
+    if(stages = 1, first_route, line_key(split_part(modes, '>', -1), split_part(routes, '>', -1))) as last_route
 from travel_chains
 left join stop_numbers as origin on origin.stop_id = travel_chains.origin_stop
 left join stop_numbers as destination on destination.stop_id = travel_chains.destination_stop

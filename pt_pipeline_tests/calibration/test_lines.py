@@ -50,8 +50,10 @@ def test_an_inferred_exit_is_labelled_and_has_no_time(town):
     assert (stage["alight_source"], stage["alight_time"], stage["distance_m"]) == ("inferred", None, 2350)
 
 
-def test_stations_need_no_coordinates(db):
-    town = Town(db, dict.fromkeys("AFX"), routes={})
+@pytest.mark.parametrize("listed", ["AFX", ""], ids=["listed", "no stop list"])
+def test_stations_need_no_coordinates_even_where_buses_send_gps(db, listed):
+    town = Town(db, dict.fromkeys(listed), routes={})
+    town.bus().drive(0j, 2000 + 0j)
     board(town, "M A 8", "M F 12", "9 X 17")
     assert alightings(town) == "F??"
 
@@ -85,6 +87,13 @@ def test_with_no_stop_list_the_taps_positions_are_the_stops(db):
         ("@40.000,116.000", "gps", "@40.000,116.028", "inferred"),
         ("@40.000,116.028", "gps", "@40.000,116.000", "inferred"),
     ]
+
+
+def test_with_no_stop_list_a_named_stop_lies_where_its_taps_do(db):
+    town = Town(db, {}, routes={})
+    for ride, rider in (("7 A 8", 1), ("9 f 17", 1), ("7 F 12", 2)):
+        board(town, ride, rider=rider, **degrees(HIGH_STREET[ride[2]], "board_"))
+    assert alightings(town) == "F?"
 
 
 def test_rides_in_one_hour_take_the_only_order_in_which_the_routes_join_up(town):
