@@ -171,7 +171,7 @@ def worker(root: Path) -> None:
 @click.argument("card_id")
 @project_option
 @click.option("--month", type=Month(), help="[default: the latest]")
-@click.option("--out", type=FILE, help="An .html, .svg or .png file.  [default: in the project's reports]")
+@click.option("--out", type=FILE, help="An .html, .svg or .png file.  [default: in the project's riders]")
 def rider(card_id: str, root: Path, month: date | None, out: Path | None) -> None:
     """Draw one rider's graph, indicators and verdict."""
     from pt_pipeline.cli.results import show_rider
@@ -182,7 +182,7 @@ def rider(card_id: str, root: Path, month: date | None, out: Path | None) -> Non
 @commands.command()
 @click.argument("table")
 @project_option
-@click.option("--out", type=FILE, required=True, help="A .csv, .parquet, .geojson or .omx file.")
+@click.option("--out", type=FILE, required=True, help="A .csv, .parquet, .geojson, .omx or .json file.")
 @click.option("--month", type=Month(), help="[default: all]")
 @click.option("--cards", type=EXISTING, help="A list of card numbers: export those riders only.")
 def export(table: str, root: Path, out: Path, month: date | None, cards: Path | None) -> None:

@@ -15,7 +15,7 @@ from pt_pipeline.orchestration.build.retention import expire_months, overdue_mon
 from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.tables.catalogue import TABLES
 from pt_pipeline_tests.ingest.agency import TAPS, tap
-from pt_pipeline_tests.orchestration.launching import materialize
+from pt_pipeline_tests.orchestration.launching import materialize, mirror, unsynced
 from pt_pipeline_tests.projects import SETTINGS, land_rides, new_project, pt_pipeline, query, results, update
 from pt_pipeline_tests.removal.conftest import SMALL_MODEL
 from pt_pipeline_tests.removal.traces import card, traces
@@ -153,6 +153,9 @@ def test_the_sensor_removes_a_month_says_so_and_comes_to_rest(surveyed):
                 assert materialize(surveyed, one.job_name, one.partition_key, **options).success
         assert last.skip_message.startswith("Up to date. The model stays")
         assert traces(surveyed, ONLY_IN_MAY) == []
+
+        mirror(surveyed, instance)
+        assert unsynced(surveyed, instance) == set()
 
         report = (surveyed / "reports/2019-05.html").read_bytes()
         assert materialize(surveyed, "build_month", "2019-05-01", instance=instance).success

@@ -17,7 +17,7 @@ from pt_pipeline.orchestration.defs.checks import UP_TO_DATE, up_to_date
 from pt_pipeline.orchestration.defs.history import History, tags_of, version_of
 from pt_pipeline.orchestration.defs.lineage import parents_of
 from pt_pipeline.orchestration.defs.site import Site
-from pt_pipeline.orchestration.plan.pipeline import STEPS, WRITERS
+from pt_pipeline.orchestration.plan.pipeline import STEPS, WRITERS, stored_reads
 from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.quality.findings import Finding
@@ -56,10 +56,7 @@ class Mirror:
     def _report(self, task: Task) -> None:
         failure, is_current = self._planner.failure(task), self._planner.state(task) == "current"
         for table in task.step.writes:
-            stamp, record = (
-                self._planner.stamp(table, task.partition),
-                self._history.latest(table).get(task.partition),
-            )
+            stamp, record = self._stamp(table, task), self._history.latest(table).get(task.partition)
             is_unknown = stamp and version_of(record) != events.data_version(table, stamp)
             if stamp and (is_unknown or (is_current and self._looks_stale(table, task, stamp))):
                 self._report_materialization(table, task, stamp)
@@ -67,6 +64,14 @@ class Mirror:
                 self._report_checks(table, task, failure.blocked[table.name], is_published=False)
             elif stamp and (is_unknown or is_current):
                 self._report_checks(table, task, stamp.findings)
+
+    def _stamp(self, table: Table, task: Task) -> Stamp | None:
+        """A closed partition is shown as current, whatever built it, and with no rows if they are gone."""
+        stamp = self._planner.stamp(table, task.partition)
+        if task not in self._planner.closed:
+            return stamp
+        shown = stamp or Stamp(fingerprint="", content=events.NO_DATA)
+        return shown.model_copy(update={"version": self._planner.version_of(task.step)})
 
     def _looks_stale(self, table: Table, task: Task, stamp: Stamp) -> bool:
         """Whether Dagster shows a partition as failed or unsynced."""
@@ -86,9 +91,8 @@ class Mirror:
         if task.partition is None:  # Dagster does not look
             return False
         since = provenance.input_storage_ids[key] or 0
-        read = (
-            other.partition for other, _ in self._planner.prerequisites(task) if parent in other.step.writes
-        )
+        readings = (reading for reading in stored_reads(task.step) if parent in WRITERS[reading.table].writes)
+        read = (one for reading in readings for one in self._planner.partitions_read(task, reading))
         newer = [
             str(one) for one in {task.partition, *read} if one in records and records[one].storage_id > since
         ]

@@ -76,9 +76,7 @@ class Closed:
         if not self.months:
             return None
         if task.partition is None:
-            is_replaced = COMMUTER_MODEL in step.writes and getattr(
-                self._project.settings.model, "file", None
-            )
+            is_replaced = COMMUTER_MODEL in step.writes and self._project.settings.model.file
             return self.survey if closes_with_the_survey(step) and not is_replaced else None
         month = month_of(task.partition)
         if month in self.months:
