@@ -1,10 +1,8 @@
 """How the pipeline runs, and what it may show. Nothing here changes a rider's results."""
 
-import os
-
-import psutil
 from pydantic import Field
 
+from pt_pipeline.database import machine
 from pt_pipeline.settings.base import Section
 
 
@@ -21,7 +19,7 @@ class ResourceSettings(Section):
     """The share of a machine that the pipeline takes."""
 
     memory_gb: float | None = Field(None, ge=1)
-    """Memory for all runs on a machine together. By default, half of what the machine has."""
+    """Memory for all runs on a machine together. By default, half of what it, or its container, has."""
     workers: int | None = Field(None, ge=1)
     """Partitions built at once. By default, one per core, but at most one per 3 GB of `memory_gb`."""
     threads: int | None = Field(None, ge=1)
@@ -29,11 +27,11 @@ class ResourceSettings(Section):
 
     @property
     def budget_mb(self) -> int:
-        return int(self.memory_gb * 1000 if self.memory_gb else psutil.virtual_memory().total / 2e6)
+        return int(self.memory_gb * 1000 if self.memory_gb else machine().memory_mb / 2)
 
     @property
     def worker_count(self) -> int:
-        return self.workers or max(1, min(os.cpu_count() or 1, self.budget_mb // 3000))
+        return self.workers or max(1, min(machine().cores, self.budget_mb // 3000))
 
 
 class SensorSettings(Section):

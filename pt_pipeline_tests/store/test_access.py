@@ -66,3 +66,14 @@ def test_a_read_only_copy_opens(root, release, rides):
         unpack(copy) if release == "0.1.0" else subprocess.run(["cp", "-r", root, copy], check=True)
         subprocess.run(["chmod", "-R", "a=rX", folder], check=True)
         assert subprocess.check_output([sys.executable, "-c", READ, copy], text=True) == f"[({rides},)]\n"
+
+
+def test_results_can_be_read_without_the_modules_that_only_unix_has(tmp_path):
+    program = """
+import sys
+sys.modules.update(dict.fromkeys(["resource", "fcntl", "pwd", "grp"]))
+from pt_pipeline import Project
+print(Project(sys.argv[1]).connect().sql("select count(*) from commuter_share").fetchall())
+"""
+    root = new_project(tmp_path)
+    assert subprocess.check_output([sys.executable, "-c", program, root], text=True) == "[(0,)]\n"
