@@ -128,7 +128,7 @@ def test_a_mode_with_no_exits_is_timed_by_the_riders_who_go_on_by_bus(db):
 
 def test_zones_give_times_only_where_nearly_every_commuter_has_one(db):
     def commuter(home, minutes, pattern="hybrid", transfers=0):
-        usual = {"work_zone": "W", "days_per_week": 3, "journeys": 9, "monday": 0.5}
+        usual = {"work_zone": "W", "days_per_week": 3, "monday": 0.5}
         return usual | {"home_zone": home, "minutes": minutes, "pattern": pattern, "transfers": transfers}
 
     people = [commuter("N", 45), commuter("N", 61, "shift", 1), commuter("S", 200), commuter("S", None)]

@@ -10,7 +10,6 @@ with scoped as (
 ),
 
 -- Figures of only some of a zone's commuters would be those of the modes that record arrivals.
--- Only those who ride home and never to work are not missed.
 zones as (
     select
         scope,
@@ -27,8 +26,8 @@ zones as (
         count(transfers) as with_journeys,
         count(*) filter (transfers >= 1) as transferring,
         count(minutes) as with_minutes,
-        getvariable('min_timed_share') * count(*) filter (journeys > 0 or pattern <> 'one_way') as enough,
-        if(with_journeys >= enough, transferring / nullif(with_journeys, 0), null) as transfer_share,
+        getvariable('min_timed_share') * with_journeys as enough,
+        transferring / nullif(with_journeys, 0) as transfer_share,
         if(count(distance_m) >= enough, median(distance_m), null) as median_distance_m,
         with_minutes > 0 and with_minutes >= enough as is_timed,
         {
