@@ -1,45 +1,19 @@
-"""Arrows between zones over the network's stops, drawn in the page's own pixels so that no tiles are needed.
+"""Arrows between zones over the network's stops, drawn in the page's own pixels."""
 
-Points are complex numbers, x + yj, with y growing down the page.
-"""
-
-import math
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import altair as alt
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.report.map_frame import Frame
 from pt_pipeline.report.style import BLUE, INK, MUTED, SHADE, Row, shortened
 from pt_pipeline.report.theme import WIDE, plot
 
 KEY_WIDTH = 250
 WIDTH, HEIGHT, MARGIN = WIDE - KEY_WIDTH, 540, 45
-KM_PER_DEGREE = 111.195
-MIN_SPAN_KM = 4
-STOP_SPACING = 7
-"""Pixels. Stops are thinned to this, so that the map's size does not grow with the network's."""
 WIDEST_ARROW = 10
 BADGE_RADIUS = 10
 LETTERS = "ABCDEFGHJKLMNPQRSTUV"
-
-
-@dataclass(frozen=True)
-class Frame:
-    lat: float
-    lon: float
-    pixels_per_km: float
-
-    @classmethod
-    def around(cls, lats: list[float], lons: list[float]) -> Self:
-        lat, lon = (min(lats) + max(lats)) / 2, (min(lons) + max(lons)) / 2
-        tall = max((max(lats) - min(lats)) * KM_PER_DEGREE, MIN_SPAN_KM)
-        broad = max((max(lons) - min(lons)) * KM_PER_DEGREE * math.cos(math.radians(lat)), MIN_SPAN_KM)
-        return cls(lat, lon, min((WIDTH - 2 * MARGIN) / broad, (HEIGHT - 2 * MARGIN) / tall))
-
-    def point(self, lat: float, lon: float) -> complex:
-        degrees = complex((lon - self.lon) * math.cos(math.radians(self.lat)), self.lat - lat)
-        return complex(WIDTH, HEIGHT) / 2 + degrees * KM_PER_DEGREE * self.pixels_per_km
 
 
 def draw_flows(db: DuckDBPyConnection, flows: list[Row]) -> alt.LayerChart:
@@ -49,15 +23,16 @@ def draw_flows(db: DuckDBPyConnection, flows: list[Row]) -> alt.LayerChart:
         for flow in flows
         for end in ("work", "home")
     ]
-    frame = Frame.around([lat for lat, _, _ in ends], [lon for _, lon, _ in ends])
+    frame = Frame.around([lat for lat, _, _ in ends], [lon for _, lon, _ in ends], WIDTH, HEIGHT, MARGIN)
     zones = {frame.point(lat, lon): name for lat, lon, name in ends}
     arrows = [_arrow(frame, flow, flows[0]["commuters"]) for flow in reversed(flows)]
+    stops = {"type": "Feature", "geometry": {"type": "MultiPoint", "coordinates": frame.stops(db)}}
     badges = _badges(zones)
     key = [badge | {"x": WIDTH + 26, "y": 12 + 26 * line} for line, badge in enumerate(badges)]
     return alt.LayerChart(
         layer=[
             _shapes([_polygon([0, WIDTH, WIDTH + HEIGHT * 1j, HEIGHT * 1j])], color=SHADE, aria=False),
-            _shapes([_stops(db, frame)], color=MUTED, opacity=0.5, aria=False),
+            _shapes([stops], color=MUTED, opacity=0.5, aria=False),
             _shapes(arrows, color=BLUE, opacity=0.72, stroke="white", strokeWidth=0.6).encode(
                 description="properties.about:N"
             ),
@@ -72,19 +47,6 @@ def draw_flows(db: DuckDBPyConnection, flows: list[Row]) -> alt.LayerChart:
         width=WIDE - 8,
         height=HEIGHT,
     )
-
-
-def _stops(db: DuckDBPyConnection, frame: Frame) -> Row:
-    stops = db.sql(
-        "select distinct lat, lon from stops where lat is not null and lon is not null order by all"
-    )
-    points = (frame.point(lat, lon) for lat, lon in stops.fetchall())
-    thinned = {
-        (point.real // STOP_SPACING, point.imag // STOP_SPACING): [round(point.real), round(point.imag)]
-        for point in points
-        if 2 < point.real < WIDTH - 2 and 2 < point.imag < HEIGHT - 2
-    }
-    return {"type": "Feature", "geometry": {"type": "MultiPoint", "coordinates": list(thinned.values())}}
 
 
 def _arrow(frame: Frame, flow: Row, most_commuters: int) -> Row:
@@ -131,7 +93,7 @@ def _badges(zones: dict[complex, str]) -> list[Row]:
 
 
 def _scale_bar(frame: Frame) -> list[alt.Chart]:
-    km = max(km for power in range(4) for km in (10**power, 5 * 10**power) if km * frame.pixels_per_km < 200)
+    km = frame.scale_km
     ends = [{"x": 20, "y": HEIGHT - 20}, {"x": 20 + km * frame.pixels_per_km, "y": HEIGHT - 20}]
     return [
         _at(ends).mark_line(color=INK, strokeWidth=2, aria=False),

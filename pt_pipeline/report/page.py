@@ -1,28 +1,39 @@
 """The monthly report: what it holds, in what order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from importlib.metadata import version
+from functools import partial
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.report.blocks import BlockMaker
+from pt_pipeline.report.blocks import Block, BlockMaker
 from pt_pipeline.report.headline import headline_of
 from pt_pipeline.report.sections import (
+    candidates,
+    commutes,
     days,
+    districts,
     experiments,
     flows,
     habits,
+    matrix,
     quality,
+    routes,
     scores,
     segments,
     survey,
     transfers,
+    weeks,
 )
-from pt_pipeline.report.style import TEMPLATES, printable
-from pt_pipeline.report.theme import to_svg
+from pt_pipeline.report.writing import write_page
+from pt_pipeline.settings.demand import DemandSettings
 from pt_pipeline.settings.operations import PrivacySettings
+from pt_pipeline.settings.service import DirectServiceSettings
+
+COMMUTERS = "commuters, whom only a longer run of complete days can show"
+FARES = "fare records of more riders on a complete day"
 
 
 @dataclass(frozen=True)
@@ -32,75 +43,93 @@ class Section:
     needs: str
     """What would fill the section, for when it is empty."""
 
+    def blocks(self, db: DuckDBPyConnection, privacy: PrivacySettings) -> list[Block]:
+        made = filter(None, (make(db, privacy) for make in self.makers))
+        return [block for some in made for block in (some if isinstance(some, Sequence) else [some])]
 
-SECTIONS = [
-    Section("Day by day", [days.journeys_per_day], "fare records of this month, in landing/afc"),
-    Section(
-        "Who travels",
-        [segments.segment_shares, segments.share_by_activity, segments.movement],
-        "fare records for a complete day of this month",
-    ),
-    Section(
-        "When and how",
-        [habits.departure_times, habits.indicators_by_segment],
-        "fare records for a complete day of this month",
-    ),
-    Section(
-        "Home to work",
-        [flows.flow_map, flows.largest_flows],
-        "enough commuters between the same two zones, and stops with coordinates in landing/network",
-    ),
-    Section("Transfers", [transfers.transfer_gaps], "more riders who make one ride soon after another"),
-    Section(
-        "The model",
-        [
-            scores.rivals,
-            scores.ensemble_confusion,
-            scores.paper_confusion,
-            scores.calibration,
-            experiments.hidden_sizes,
-            experiments.learning_curve,
-            experiments.training_functions,
-        ],
-        "a survey in landing/survey that asks enough card holders whether they commute",
-    ),
-    Section(
-        "The survey",
-        [survey.funnel, survey.reliability, survey.demographics],
-        "questionnaires with card numbers, in landing/survey",
-    ),
-    Section(
-        "Data quality",
-        [
-            quality.row_ledger,
-            quality.stop_sources,
-            quality.self_audit,
-            quality.reader_clocks,
-            quality.position_offsets,
-            quality.incomplete_days,
-            quality.failed_checks,
-        ],
-        "files for this month, in the landing folders",
-    ),
-]
+
+def sections_of(demand: DemandSettings, direct_service: DirectServiceSettings) -> list[Section]:
+    return [
+        Section("Commute times", [commutes.key_figures, commutes.durations, commutes.longest], COMMUTERS),
+        Section("Hybrid working", [weeks.patterns, weeks.weekdays], COMMUTERS),
+        Section(
+            "Routes and stops", [partial(routes.busiest_routes, demand=demand), routes.busiest_stops], FARES
+        ),
+        Section(
+            "Districts",
+            [districts.where_commuters_live, flows.flow_map, flows.largest_flows, matrix.journeys_by_zone],
+            f"{FARES}, with their stops",
+        ),
+        Section(
+            "Transfers",
+            [transfers.transfer_places, transfers.transfer_gaps],
+            "more riders who make one ride soon after another",
+        ),
+        Section(
+            "Direct buses",
+            [partial(candidates.direct_buses, bus=direct_service)],
+            "a corridor on which enough commuters leave at about the same time, and would gain by one",
+        ),
+        Section("Day by day", [days.journeys_per_day], "fare records of this month, in landing/afc"),
+        Section(
+            "Who travels", [segments.segment_shares, segments.share_by_activity, segments.movement], FARES
+        ),
+        Section("When and how", [habits.departure_times, habits.indicators_by_segment], FARES),
+        Section(
+            "Data quality",
+            [
+                quality.row_ledger,
+                quality.stop_sources,
+                quality.self_audit,
+                quality.reader_clocks,
+                quality.position_offsets,
+                quality.incomplete_days,
+                quality.failed_checks,
+            ],
+            "files for this month, in the landing folders",
+        ),
+        Section(
+            "The model",
+            [
+                scores.rivals,
+                scores.ensemble_confusion,
+                scores.paper_confusion,
+                scores.calibration,
+                experiments.hidden_sizes,
+                experiments.learning_curve,
+                experiments.training_functions,
+            ],
+            "a survey in landing/survey that asks enough card holders whether they commute",
+        ),
+        Section(
+            "The survey",
+            [survey.funnel, survey.reliability, survey.demographics],
+            "questionnaires with card numbers, in landing/survey",
+        ),
+    ]
 
 
 def write_report(
-    db: DuckDBPyConnection, month: date, privacy: PrivacySettings, simulated: bool, out: Path
+    db: DuckDBPyConnection,
+    month: date,
+    privacy: PrivacySettings,
+    demand: DemandSettings,
+    direct_service: DirectServiceSettings,
+    simulated: bool,
+    out: Path,
 ) -> str:
     """Write the page to `out`, and return the answer that it opens with."""
-    headline = headline_of(db, privacy)
-    page = TEMPLATES.get_template("report.html").render(
-        month=f"{month:%B %Y}",
+    headline, sections = headline_of(db, privacy), sections_of(demand, direct_service)
+    blocks = {section.title: section.blocks(db, privacy) for section in sections}
+    write_page(
+        "report.html",
+        out,
+        privacy,
+        period=f"{month:%B %Y}",
         simulated=simulated,
         headline=headline,
-        sections=[
-            (section, [block for make in section.makers if (block := make(db, privacy))])
-            for section in SECTIONS
-        ],
-        min_group_riders=privacy.min_group_riders,
-        version=version("pt-pipeline"),
-        to_svg=to_svg,
+        destinations=quality.destinations(db),
+        sections=blocks,
+        lacking=[section for section in sections if not blocks[section.title]],
     )
-    out.write_text(printable(page), encoding="utf-8")
     return headline.answer

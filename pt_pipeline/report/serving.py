@@ -23,7 +23,7 @@ def reports_url(root: Path) -> str:
 
 @contextmanager
 def serving_reports(root: Path) -> Iterator[None]:
-    """`/2019-05.html` is that month's report, and `/` the latest. Nothing else is served."""
+    """Serves `/2019-05.html`, `/` as the latest month, and `/index.html`, and nothing else."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
@@ -31,6 +31,8 @@ def serving_reports(root: Path) -> Iterator[None]:
                 path for path in root.glob("reports/*.html") if re.fullmatch(r"\d{4}-\d\d", path.stem)
             )
             found = [path for path in reports if self.path in ("/", f"/{path.name}")]
+            if self.path == "/index.html":
+                found = list(root.glob("reports/index.html"))
             if not found:
                 self.send_error(HTTPStatus.NOT_FOUND, "There is no such report yet")
                 return

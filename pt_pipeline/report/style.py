@@ -61,3 +61,15 @@ def shortened(text: str, width: int) -> str:
     if text_width(text) <= width:
         return text
     return next(text[:end] for end in range(width, -1, -1) if text_width(text[:end]) < width).rstrip() + "…"
+
+
+def place_name(name: str) -> str:
+    """Short enough for a table's cell."""
+    return shortened(name, 48)
+
+
+def route_name(mode: str, route: str | None) -> str:
+    """`Bus 7`, but not `Metro Metro 1`."""
+    if route is None:
+        return f"{words(mode)}, route unknown"
+    return place_name(route if mode in route.lower() else f"{words(mode)} {route}")

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -84,7 +85,12 @@ def asset_of(step: Step, site: Site) -> dg.AssetsDefinition:
 
 
 def _description(site: Site, step: Step, table: Table) -> str:
-    link = f" [Open the latest]({site.reports_url})." if step.file and site.reports_url else ""
+    link = ""
+    if step.file and site.reports_url:
+        text, page = (
+            ("Open it", f"/{Path(step.file).name}") if step.period == "whole" else ("Open the latest", "")
+        )
+        link = f" [{text}]({site.reports_url}{page})."
     return f"{table.about}{link}\n\nA row is {table.row}."
 
 

@@ -1,11 +1,14 @@
 """Where commuters live and work."""
 
+from collections import Counter
+
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import scalar
 from pt_pipeline.report.arrow_map import draw_flows
-from pt_pipeline.report.blocks import Figure, Listing
-from pt_pipeline.report.style import Row, counted
+from pt_pipeline.report.blocks import Cell, Figure, Listing
+from pt_pipeline.report.groups import percentage, rounded
+from pt_pipeline.report.style import Row, counted, place_name
 from pt_pipeline.settings.operations import PrivacySettings
 
 FLOWS_DRAWN = 30
@@ -18,7 +21,7 @@ def flow_map(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
         return None
     return Figure(
         "The main flows",
-        f"{counted(len(flows), 'flow')} from home zone to work zone, over the network's stops. An arrow's "
+        f"{counted(len(flows), 'flow')} from home district to work district, over the network's stops. An arrow's "
         f"width shows its commuters: {flows[0]['commuters']:,} on the widest. North is up.",
         draw_flows(db, flows),
         is_wide=True,
@@ -30,14 +33,17 @@ def largest_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing |
         return None
     everyone = scalar(db, "select sum(commuters) from commuter_flows")
     in_flows = scalar(db, "select sum(commuters) from commuter_flows where kind = 'flow'")
+    held = percentage(in_flows, everyone, privacy)
     return Listing(
         "The largest flows",
-        f"Flows that are large enough to show hold {in_flows / everyone:.0%} of commuters.",
+        "From home to work." + f" Flows that are large enough to show hold {held} of commuters." * bool(held),
         [
             {
-                "Home": flow["home_zone_name"],
-                "Work": "The same zone" if flow["home_zone"] == flow["work_zone"] else flow["work_zone_name"],
-                "Commuters": flow["commuters"],
+                "Home": place_name(flow["home_zone_name"]),
+                "Work": "The same district"
+                if flow["home_zone"] == flow["work_zone"]
+                else place_name(flow["work_zone_name"]),
+                "Commuters": Cell("about " * flow["is_rounded"] + f"{flow['commuters']:,}"),
                 "Share of all": flow["commuters"] / everyone,
             }
             for flow in flows
@@ -48,10 +54,23 @@ def largest_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing |
 
 
 def _largest(db: DuckDBPyConnection, privacy: PrivacySettings, limit: int) -> list[Row]:
-    return db.sql(f"""
+    """A flow is rounded if it would leave only a few of its home zone's commuters, or of the city's."""
+    flows = db.sql(f"""
         from commuter_flows where kind = 'flow' and commuters >= {privacy.min_group_riders}
         order by commuters desc, home_zone, work_zone limit {limit}
     """).to_dicts()
+    homes = db.sql("select zone, commuters from zone_commuting where scope = 'home'")
+    left_at_home = Counter(dict(homes.fetchall()))
+    left = scalar(db, "select sum(commuters) from commuter_flows")
+    for flow in flows:
+        left -= flow["commuters"]
+        left_at_home[flow["home_zone"]] -= flow["commuters"]
+        flow["is_rounded"] = any(
+            0 < n < privacy.min_group_riders for n in (left, left_at_home[flow["home_zone"]])
+        )
+        if flow["is_rounded"]:
+            flow["commuters"] = rounded(flow["commuters"], privacy)
+    return flows
 
 
 def _is_drawable(flow: Row) -> bool:

@@ -1,62 +1,62 @@
 """When each segment travels, and what its seven indicators look like."""
 
-from collections import Counter
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import altair as alt
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import literal, run_sql
+from pt_pipeline.database import run_sql
 from pt_pipeline.report.blocks import Figure
-from pt_pipeline.report.groups import count_large_groups
+from pt_pipeline.report.groups import count_groups, few_riders, first_days, safe_to_show
 from pt_pipeline.report.style import INDICATORS, SEGMENT_COLOURS, SEGMENT_NAMES, Row, counted
 from pt_pipeline.report.theme import BAR_STEP, WIDE, colours, columns_for, plot
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline.tables.schema import Label
 
-ENOUGH_JOURNEYS = 10_000_000
-"""Further days would not change the shape of a day, so a large city's are not read."""
-
 
 def departure_times(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    days = db.sql(f"""
-        select service_date from service_days where status = 'complete' and is_working_day
-        qualify sum(chains) over (order by service_date) - chains < {ENOUGH_JOURNEYS}
-    """).fetchall()
-    if not days:
+    if not (days := first_days(db, "working")):
         return None
     departures = f"""
         select segment, hour(depart_time) + minute(depart_time) // 30 / 2 as hour, rider_id
         from travel_chains join rider_segments using (rider_id)
-        where is_travel and service_date in ({", ".join(literal(day) for (day,) in days)})
+        where is_travel and service_date in ({", ".join(days)})
     """
-    if not (groups := count_large_groups(db, departures, privacy)):
+    by_segment = groupby(count_groups(db, departures, privacy), itemgetter("segment"))
+    if not (rows := [row for _, groups in by_segment for row in _half_hours(list(groups), privacy)]):
         return None
     return Figure(
         "Departure times",
-        "The share of a segment's journeys that begin in each half hour, on "
-        f"{counted(len(days), 'working day')}. Half hours with too few riders are left out.",
-        _day_shapes(groups),
+        "The share of all a segment's journeys that begin in each half hour, on "
+        f"{counted(len(days), 'working day')}. Half hours with too few riders are hidden.",
+        _day_shapes(rows),
         is_wide=True,
     )
 
 
-def _day_shapes(groups: list[Row]) -> alt.TopLevelMixin:
-    totals = Counter[str]()
-    for group in groups:
-        totals[group["segment"]] += group["rows"]
-    rows = [
+def _half_hours(groups: list[Row], privacy: PrivacySettings) -> list[Row]:
+    shown, total = safe_to_show(groups, few_riders(privacy), "rows"), sum(group["rows"] for group in groups)
+    hidden = 1 - sum(group["rows"] for group in shown) / total
+    segment = SEGMENT_NAMES[groups[0]["segment"]]
+    return [
         {
-            "segment": SEGMENT_NAMES[group["segment"]],
+            "segment": segment,
+            "panel": segment + f" ({hidden:.0%} hidden)" * (hidden >= 0.005),
             "from": (hour := group["hour"]),
             "to": hour + 0.5,
-            "share": (share := group["rows"] / totals[group["segment"]]),
+            "share": (share := group["rows"] / total),
             "about": f"From {int(hour):02}:{int(hour % 1 * 60):02}: {share:.1%}",
         }
-        for group in groups
+        for group in shown
     ]
-    columns = columns_for(len(totals))
+
+
+def _day_shapes(rows: list[Row]) -> alt.TopLevelMixin:
+    panels = {row["segment"]: row["panel"] for row in rows}
+    order, columns = [panels[name] for name in SEGMENT_COLOURS if name in panels], columns_for(len(panels))
     hours = alt.Axis(values=list(range(0, 25, 6)), labelExpr="datum.value + ':00'", grid=False, domain=True)
     chart = (
         plot(rows, width=(WIDE - 20) // columns - 24, height=110)
@@ -65,7 +65,7 @@ def _day_shapes(groups: list[Row]) -> alt.TopLevelMixin:
             alt.X("from:Q", title=None, axis=hours).scale(domain=[0, 24], nice=False),
             alt.Y("share:Q", title=None).axis(format=".0%", tickCount=3),
             colours("segment", SEGMENT_COLOURS, rows).legend(None),
-            alt.Facet("segment:N", columns=columns, sort=list(SEGMENT_COLOURS), spacing=24),
+            alt.Facet("panel:N", columns=columns, sort=order, spacing=24),
             x2="to:Q",
             y2=alt.datum(0),
             description="about:N",

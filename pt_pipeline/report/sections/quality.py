@@ -7,13 +7,30 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import run_sql
 from pt_pipeline.report.blocks import Figure, Listing
-from pt_pipeline.report.style import GREY, ORANGE, SKY, SLATE, words
+from pt_pipeline.report.style import GREY, ORANGE, SKY, SLATE, Row, words
 from pt_pipeline.report.theme import BAR_STEP, HALF, WIDE, colours, labelled_bars, plot, sized
 from pt_pipeline.settings.operations import PrivacySettings
 
 HERE = Path(__file__).parent
 SOURCE_NAMES = {"recorded": "Recorded", "gps": "From GPS", "inferred": "Inferred", "missing": "Missing"}
 SOURCE_COLOURS = dict(zip(SOURCE_NAMES.values(), (SLATE, SKY, ORANGE, GREY), strict=True))
+DESTINATIONS = [
+    ("recorded", ("recorded", "gps"), SLATE),
+    ("inferred", ("inferred", "habit"), ORANGE),
+    ("unknown", ("missing",), GREY),
+]
+
+
+def destinations(db: DuckDBPyConnection) -> list[Row]:
+    """The parts of the bar at the top of the report."""
+    shares = dict(db.sql("select destination_source, share from destination_shares").fetchall())
+    parts = []
+    for name, sources, colour in DESTINATIONS if shares else ():
+        share = sum(shares.get(source, 0) for source in sources)
+        text = f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+        how = " by a tap or GPS" * (name == "recorded" and "gps" in shares)
+        parts.append({"label": f"{text} {name}{how}", "share": share, "colour": colour})
+    return parts
 
 
 def row_ledger(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | None:

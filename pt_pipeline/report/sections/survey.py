@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import run_sql
 from pt_pipeline.report.blocks import Figure, Listing
+from pt_pipeline.report.groups import few_in, safe_to_show
 from pt_pipeline.report.style import SEGMENT_COLOURS, SEGMENT_NAMES, SLATE, Row, shortened, words
 from pt_pipeline.report.theme import BAR_STEP, HALF, colours, labelled_bars, plot, sized
 from pt_pipeline.settings.operations import PrivacySettings
@@ -23,10 +24,16 @@ def funnel(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
     """).to_dicts()
     if not stages:
         return None
+    # The step between two bars is a group too. The first and last counts are also given elsewhere.
+    first, shown = stages[0], [stages.pop()]
+    for stage in reversed(stages):
+        steps = (first["value"] - stage["value"], stage["value"] - shown[0]["value"])
+        if not any(0 < step < privacy.min_group_riders for step in steps):
+            shown.insert(0, stage)
     return Figure(
         "From questionnaires to matched respondents",
-        "Each bar is part of the one above it.",
-        sized(labelled_bars(stages, alt.value(SLATE)), HALF, BAR_STEP * len(stages)),
+        "Each bar is part of the one above it. A stage that differs from another by only a few is left out.",
+        sized(labelled_bars(shown, alt.value(SLATE)), HALF, BAR_STEP * len(shown)),
     )
 
 
@@ -47,27 +54,56 @@ def reliability(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | N
 
 
 def demographics(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    answers = run_sql(
-        db,
-        Path(__file__).with_name("common_answers.sql"),
-        min_group_riders=privacy.min_group_riders,
-        questions_shown=QUESTIONS_SHOWN,
-        answers_shown=ANSWERS_SHOWN,
-    ).to_dicts()
-    if not answers:
-        return None
-    answers = [row | {"segment": SEGMENT_NAMES[row["segment"]]} for row in answers]
-    colour = colours("segment", SEGMENT_COLOURS, answers)
-    panels = [
-        _question_panel(question, list(rows), colour)
+    query = Path(__file__).with_name("common_answers.sql")
+    answers = run_sql(db, query, questions_shown=QUESTIONS_SHOWN).to_dicts()
+    questions = {
+        question: bars
         for question, rows in itertools.groupby(answers, lambda row: row["question"])
-    ]
+        if (bars := _bars(list(rows), privacy))
+    }
+    if not questions:
+        return None
+    colour = colours("segment", SEGMENT_COLOURS, [bar for bars in questions.values() for bar in bars])
+    panels = [_question_panel(question, bars, colour) for question, bars in questions.items()]
     return Figure(
         "Who the respondents are",
-        "The share of commuters, and of other adults, who gave each answer. Small groups have no bar.",
+        "The share of commuters, and of other adults, who gave each answer. Small groups are hidden, with enough others that subtraction cannot find them.",
         alt.concat(*panels, columns=4, spacing=26).resolve_scale(x="shared"),
         is_wide=True,
     )
+
+
+def _bars(answers: list[Row], privacy: PrivacySettings) -> list[Row]:
+    """Both classes' bars for each answer that either can show, and one for all that is not shown."""
+    classes = {
+        segment: safe_to_show(
+            [row for row in answers if row["segment"] == segment],
+            few_in(privacy, "respondents"),
+            "respondents",
+        )
+        for segment in ("commuter", "non_commuter")
+    }
+    shares = {(row["answer"], segment): row["share"] for segment, rows in classes.items() for row in rows}
+    commonest = sorted((key for key in shares if shares[key]), key=lambda key: -shares[key])
+    listed = list(dict.fromkeys(answer for answer, _ in commonest))[:ANSWERS_SHOWN]
+    bars = [
+        (row["answer"], row["segment"], shares.get((row["answer"], row["segment"])))
+        for row in answers
+        if row["answer"] in listed
+    ]
+    for segment in classes:
+        shown = sum(share or 0 for _, whose, share in bars if whose == segment)
+        if 0 < shown < 0.995:
+            bars.append(("(not shown)", segment, 1 - shown))
+    return [
+        {
+            "answer": answer,
+            "segment": SEGMENT_NAMES[segment],
+            "share": share or 0,
+            "label": "hidden" if share is None else f"{share:.0%}",
+        }
+        for answer, segment, share in bars
+    ]
 
 
 def _question_panel(question: str, answers: list[Row], colour: alt.Color) -> alt.LayerChart:

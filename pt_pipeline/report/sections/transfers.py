@@ -1,16 +1,56 @@
-"""The gaps between consecutive rides, beside the thresholds that make some of them transfers."""
+"""Where riders transfer, and the gaps between rides beside the thresholds that make some of them transfers."""
 
 import altair as alt
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.report.blocks import Figure
-from pt_pipeline.report.style import BLUE, GREY, INK, Row, words
+from pt_pipeline.report.blocks import Figure, Listing
+from pt_pipeline.report.groups import few_in, percentage, safe_to_show
+from pt_pipeline.report.sections.routes import daily_bar, stop_cell
+from pt_pipeline.report.style import BLUE, GREY, INK, Row, route_name, words
 from pt_pipeline.report.theme import SHORT_NUMBERS, WIDE, columns_for, plot
+from pt_pipeline.report.zone_figures import DAY_NAMES, usual_day_type
 from pt_pipeline.settings.operations import PrivacySettings
 
+PLACES_LISTED = 10
 BIN_MINUTES = 5
 MINOR_SHARE = 0.01
 """A kind of gap that is rarer than this is not drawn."""
+
+
+def transfer_places(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | None:
+    day_type, least = usual_day_type(db), privacy.min_group_riders
+    places = db.sql(f"""
+        from transfer_points where day_type = '{day_type}' and stop_id is not null and riders >= {least}
+        order by transfers desc, stop_id limit {PLACES_LISTED}
+    """).to_dicts()
+    if not places:
+        return None
+    rows = [
+        {
+            "Place": stop_cell(place["stop_name"], place["zone_name"]),
+            "Transfers": daily_bar(place["transfers"], places[0]["transfers"], privacy),
+            "By commuters": None
+            if place["commuters"] is None
+            or any(0 < n < least for n in (place["commuters"], place["riders"] - place["commuters"]))
+            else place["commuter_transfers"] / place["transfers"],
+            "Minutes to change": place["wait_minutes"],
+            "Commonest change": None
+            if place["pair_riders"] < least
+            else " → ".join(
+                route_name(place[f"{end}_mode"], place[f"{end}_route"]) for end in ("from", "to")
+            ),
+        }
+        for place in places
+    ]
+    known = [heading for heading in rows[0] if any(row[heading] is not None for row in rows)]
+    return Listing(
+        "Where riders transfer",
+        f"On the average {DAY_NAMES[day_type]}, to the nearest {least}. A place takes in the stops around it. "
+        "Changes behind the gates cannot be seen.",
+        [{heading: row[heading] for heading in known} for row in rows],
+        {"By commuters": ".0%", "Minutes to change": ".0f"},
+        is_wide=True,
+    )
 
 
 def transfer_gaps(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
@@ -22,7 +62,7 @@ def transfer_gaps(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | 
     if not shown:
         return None
     columns = columns_for(len(shown))
-    panels = [_panel(kind, bars, width=WIDE // columns - 52) for kind, bars in shown]
+    panels = [_panel(kind, bars, privacy, width=WIDE // columns - 52) for kind, bars in shown]
     return Figure(
         "Gaps between one ride and the next",
         "A gap within the threshold (blue) is a transfer, unless the route, the walk or a return says "
@@ -37,7 +77,7 @@ def _bars(kind: Row, privacy: PrivacySettings) -> list[Row]:
     """The histogram in bins of (0, 5], (5, 10] … minutes, without the small ones."""
     at_once, *by_minute = kind["histogram"]
     by_minute[0] += at_once
-    return [
+    bars = [
         {
             "from": start,
             "to": (end := min(start + BIN_MINUTES, len(by_minute))),
@@ -46,11 +86,12 @@ def _bars(kind: Row, privacy: PrivacySettings) -> list[Row]:
             "about": f"{start} to {end} minutes: {gaps:,} gaps",
         }
         for start in range(0, len(by_minute), BIN_MINUTES)
-        if (gaps := sum(by_minute[start : start + BIN_MINUTES])) >= privacy.min_group_riders
+        if (gaps := sum(by_minute[start : start + BIN_MINUTES]))
     ]
+    return safe_to_show(bars, few_in(privacy, "gaps"), "gaps")
 
 
-def _panel(kind: Row, bars: list[Row], width: int) -> alt.LayerChart:
+def _panel(kind: Row, bars: list[Row], privacy: PrivacySettings, width: int) -> alt.LayerChart:
     minutes = "Minutes from " + kind["measure"].replace("_to_", "ing to ") + "ing"
     histogram = (
         plot(bars)
@@ -72,8 +113,11 @@ def _panel(kind: Row, bars: list[Row], width: int) -> alt.LayerChart:
     line = plot([{"from": min(threshold, kind["cap_minutes"])}] if threshold else [])
     layers = [histogram, line.mark_rule(color=INK, strokeDash=[4, 3], aria=False).encode(x="from:Q")]
     limit = f"Threshold {threshold:g} min" if threshold else "Never joined"
+    hidden = 1 - sum(bar["gaps"] for bar in bars) / kind["gaps"]
+    links = percentage(kind["links"], kind["gaps"], privacy) or "Some"
     subtitle = [
-        f"{kind['links'] / kind['gaps']:.0%} of {kind['gaps']:,} gaps are transfers",
+        f"{words(links)} of {kind['gaps']:,} gaps are transfers"
+        + f"; {hidden:.0%} hidden" * (hidden >= 0.005),
         f"{limit}; 95th percentile {kind['p95_minutes']} min",
     ]
     title = alt.Title(words(kind["transfer"].replace(">", " to ")), subtitle=subtitle)
