@@ -6,7 +6,7 @@ import altair as alt
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.report.map_frame import Frame
-from pt_pipeline.report.style import BLUE, INK, MUTED, SHADE, Row, shortened
+from pt_pipeline.report.style import BLUE, INK, MUTED, SHADE, Row, map_name
 from pt_pipeline.report.theme import WIDE, plot
 
 KEY_WIDTH = 250
@@ -87,7 +87,7 @@ def _badges(zones: dict[complex, str]) -> list[Row]:
         if all(abs(point - other) > 2 * BADGE_RADIUS for other in apart):
             apart.append(point)
     return [
-        {"x": point.real, "y": point.imag, "letter": letter, "name": shortened(zones[point], 26)}
+        {"x": point.real, "y": point.imag, "letter": letter, "name": map_name(zones[point], 30)}
         for letter, point in zip(LETTERS, apart, strict=False)
     ]
 

@@ -67,4 +67,4 @@ BlockMaker = Callable[[DuckDBPyConnection, PrivacySettings], Block | Sequence[Bl
 
 
 def bar(value: float, longest: float, is_rounded: bool = False) -> Cell:
-    return Cell("about " * is_rounded + f"{value:,.0f}", bar=value / (longest or 1))
+    return Cell("≈" * is_rounded + f"{value:,.0f}", bar=value / (longest or 1))

@@ -73,7 +73,7 @@ def few_in(privacy: PrivacySettings, *columns: str) -> GivesAway:
 
 
 def safe_to_show(groups: list[Row], gives_away: GivesAway, size: str) -> list[Row]:
-    """The parts of a whole, less the small ones and as many of the next smallest as are needed to cover them."""
+    """The parts of a whole, less the small ones, and enough of the next smallest to cover for them."""
     hidden = [group for group in groups if gives_away([group])]
     cover = (
         group for group in sorted(groups, key=itemgetter(size)) if group[size] and not gives_away([group])
@@ -87,11 +87,12 @@ def safe_to_show(groups: list[Row], gives_away: GivesAway, size: str) -> list[Ro
 def safe_to_rank(groups: list[Row], gives_away: GivesAway, size: str, privacy: PrivacySettings) -> list[Row]:
     """The same for a ranking or a map, which a large group's absence would falsify: the cover is rounded."""
     exact = set(map(id, safe_to_show(groups, gives_away, size)))
-    return [
+    shown = (
         group if id(group) in exact else group | {size: rounded(group[size], privacy), "is_rounded": True}
         for group in groups
         if not gives_away([group])
-    ]
+    )
+    return [group for group in shown if group[size]]
 
 
 def rounded(count: float, privacy: PrivacySettings) -> int:

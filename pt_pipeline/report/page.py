@@ -62,8 +62,8 @@ def sections_of(demand: DemandSettings, direct_service: DirectServiceSettings) -
         ),
         Section(
             "Transfers",
-            [transfers.transfer_places, transfers.transfer_gaps],
-            "more riders who make one ride soon after another",
+            [transfers.transfer_places],
+            "more riders who change at one place",
         ),
         Section(
             "Direct buses",
@@ -74,7 +74,11 @@ def sections_of(demand: DemandSettings, direct_service: DirectServiceSettings) -
         Section(
             "Who travels", [segments.segment_shares, segments.share_by_activity, segments.movement], FARES
         ),
-        Section("When and how", [habits.departure_times, habits.indicators_by_segment], FARES),
+        Section(
+            "When and how",
+            [habits.departure_times, habits.indicators_by_segment, transfers.transfer_gaps],
+            FARES,
+        ),
         Section(
             "Data quality",
             [

@@ -68,6 +68,11 @@ def place_name(name: str) -> str:
     return shortened(name, 48)
 
 
+def map_name(zone_name: str, width: int) -> str:
+    """A square of the grid is named after a stop, and a map shows well enough what is around it."""
+    return shortened(zone_name.removeprefix("Around "), width)
+
+
 def route_name(mode: str, route: str | None) -> str:
     """`Bus 7`, but not `Metro Metro 1`."""
     if route is None:

@@ -12,7 +12,7 @@ import shapely
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.report.map_frame import Frame
-from pt_pipeline.report.style import Row, shortened, text_width
+from pt_pipeline.report.style import Row, map_name, shortened, text_width
 
 WIDTH, HEIGHT, MARGIN = 880, 760, 36
 """In half pixels, so that whole numbers are fine enough."""
@@ -118,7 +118,7 @@ def _labels(marks: list[Row]) -> list[Row]:
     """The names of the largest zones, as far as they fit without touching."""
     labels: list[Row] = []
     for mark in marks[: 3 * LABELS]:
-        text = shortened(mark["name"], 22)
+        text = map_name(mark["name"], 26)
         half = LETTER_WIDTH * text_width(text) / 2
         x = min(max(mark["at"].real, half), WIDTH - half)
         y = max(mark["at"].imag + (8 if mark["path"] else -mark["radius"] - 6), LINE_HEIGHT)

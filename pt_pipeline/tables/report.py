@@ -39,10 +39,9 @@ TRENDS = Table(
         Column("zone", "VARCHAR", "Where the journeys begin, or the commuters live; empty for the city."),
         Column("zone_name", "VARCHAR", "That zone's name."),
         Column("value", "DOUBLE", "The figure; empty for a count of too few riders, or of none.", low=0),
-        Column("standard_error", "DOUBLE", "How far chance alone moves it.", low=0),
-        Column(
-            "model_error", "DOUBLE", "The model's standard error, as a share of a count of commuters.", low=0
-        ),
+        Column("rider_error", "DOUBLE", "Its standard error, if its riders were drawn afresh.", low=0),
+        Column("day_error", "DOUBLE", "For journeys, that from the swings between days.", low=0),
+        Column("model_error", "DOUBLE", "For commuters, that from the model's interval.", low=0),
         Column(
             "basis",
             "VARCHAR",

@@ -82,7 +82,7 @@ def report(
     return _described(db, REPORT_FILE.format(month=month), out, headline), month_figures(db, privacy)
 
 
-@step(REPORT_INDEX, reads=[REPORT, TRENDS, chains.SERVICE_DAYS], file=INDEX_FILE)
+@step(REPORT_INDEX, reads=[REPORT, TRENDS, chains.SERVICE_DAYS, results.SEGMENT_MOVEMENT], file=INDEX_FILE)
 def report_index(
     db: DuckDBPyConnection, privacy: PrivacySettings, simulated: bool, out: Path
 ) -> DuckDBPyRelation:

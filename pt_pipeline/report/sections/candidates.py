@@ -11,8 +11,8 @@ LISTED = 10
 ASSUMPTIONS = {
     "Who": "Commuters who now transfer, or ride {far_round:g} times the straight line or more, and who leave "
     "within the same {window_minutes} minutes.",
-    "The bus": "It covers {detour:g} times the straight line at {speed_kmh:g} km/h, with no longer a wait than "
-    "for today's first ride.",
+    "The bus": "It covers {detour:g} times the straight line at {speed_kmh:g} km/h, with no longer a wait "
+    "than for today's first ride.",
     "The walk": "Riders walk up to {max_walk_m:,g} m from their present stops at {walk_speed_kmh:g} km/h, "
     "which is taken off the saving.",
     "Today's time": "Where it is unknown (*), rides are taken to run at {present_speed_kmh:g} km/h, and a "
@@ -33,8 +33,8 @@ def direct_buses(
         return []
     rows = [
         {
-            "From": stop_cell(one["origin_name"], one["origin_zone_name"]),
-            "To": stop_cell(one["destination_name"], one["destination_zone_name"]),
+            "From": stop_cell(db, one["origin_stop"], one["origin_name"]),
+            "To": stop_cell(db, one["destination_stop"], one["destination_name"]),
             "Leaving": f"{one['depart_from']:%H:%M}–{one['depart_until']:%H:%M}",
             "Commuters": one["commuters"],
             "Minutes now": Cell("*" * (one["assumed_share"] > 0) + f"{one['present_minutes']:.0f}"),
@@ -48,7 +48,7 @@ def direct_buses(
             "Where a direct bus would save the most time",
             "Corridors from home to work. They are candidates to study, on the assumptions below.",
             rows,
-            {"Commuters": ",", "Minutes now": "", "Minutes direct": ".0f"},
+            {"Leaving": "", "Commuters": ",", "Minutes now": "", "Minutes direct": ".0f"},
             is_wide=True,
         ),
         Listing(

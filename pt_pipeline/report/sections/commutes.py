@@ -1,5 +1,6 @@
 """How long the journey to work takes."""
 
+import math
 from itertools import accumulate, pairwise
 
 import altair as alt
@@ -22,9 +23,9 @@ def key_figures(db: DuckDBPyConnection, privacy: PrivacySettings) -> Tiles | Non
     for city in commuter_zones(db, privacy, "city"):
         if bands := _bands(city, privacy):
             short = _share_between(bands, 0, SHORT_MINUTES)
-            long = _share_between(bands, LONG_MINUTES, float("inf"))
+            long = _share_between(bands, LONG_MINUTES, math.inf)
             tiles += [
-                Tile("Median commute", f"{city['median_minutes']:.0f} min", "first boarding to last stop"),
+                Tile("Median commute", f"{city['median_minutes']:.0f} min", "boarding to alighting"),
                 Tile(f"Within {SHORT_MINUTES} minutes", short, "of commuters"),
                 Tile(f"Over {LONG_MINUTES} minutes", long, "of commuters"),
             ]
@@ -37,7 +38,7 @@ def key_figures(db: DuckDBPyConnection, privacy: PrivacySettings) -> Tiles | Non
         if city["transfer_share"] is not None:
             tiles.append(
                 Tile(
-                    "Transfer",
+                    "Commuters who transfer",
                     percentage(city["transferring"], city["with_journeys"], privacy) or "–",
                     "on the way to work",
                 )
@@ -104,7 +105,7 @@ def _bands(city: Row, privacy: PrivacySettings) -> list[Row]:
     while small := [
         pair for pair in pairwise(edges) if below[pair[1]] - below[pair[0]] < privacy.min_group_riders
     ]:
-        # From the outside in, so that a thin tail becomes one band; and across a quoted limit only if need be.
+        # From the outside in, so that a thin tail becomes one band, and last across a quoted limit.
         ends = max(small, key=lambda pair: abs(sum(pair) / 2 - city["median_minutes"]))
         edges.remove(
             min(
@@ -124,4 +125,8 @@ def _share_between(bands: list[Row], low: float, high: float) -> str:
     most = sum(band["share"] for band in bands if low < band["to"] and band["from"] < high)
     if f"{least:.0%}" == f"{most:.0%}":
         return f"{least:.0%}"
+    if not least:
+        return f"under {math.floor(100 * most) + 1}%"
+    if math.isclose(most, 1):
+        return f"over {math.ceil(100 * least) - 1}%"
     return f"{100 * least:.0f}–{most:.0%}"

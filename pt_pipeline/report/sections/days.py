@@ -14,7 +14,7 @@ from pt_pipeline.report.theme import SHORT_NUMBERS, WIDE, colours, plot, sized
 from pt_pipeline.settings.operations import PrivacySettings
 
 CARD_COLOURS = {"Adult": SLATE, "Student": GREEN, "Senior": PINK, "Staff": SKY, "Other": RED}
-CARD_COLOURS |= {"The rest": GREY, "All cards": SLATE}
+CARD_COLOURS |= {"The rest": GREY, "All cards": "#6f8499"}
 HEIGHT = 260
 
 
@@ -22,7 +22,8 @@ def journeys_per_day(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure
     query = "select service_date, card_type, rider_id from travel_chains where is_travel"
     groups = count_groups(db, query, privacy)
     days = db.sql("""
-        select service_date::varchar as date, strftime(service_date, '%a %-d') as day, is_working_day, holiday, status
+        select service_date::varchar as date, strftime(service_date, '%a %-d') as day,
+            is_working_day, holiday, status
         from service_days order by service_date
     """).to_dicts()
     by_date = {str(day): list(cards) for day, cards in groupby(groups, itemgetter("service_date"))}

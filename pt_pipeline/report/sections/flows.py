@@ -21,8 +21,8 @@ def flow_map(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
         return None
     return Figure(
         "The main flows",
-        f"{counted(len(flows), 'flow')} from home district to work district, over the network's stops. An arrow's "
-        f"width shows its commuters: {flows[0]['commuters']:,} on the widest. North is up.",
+        f"{counted(len(flows), 'flow')} from home district to work district, over the network's stops. "
+        f"An arrow's width shows its commuters: {flows[0]['commuters']:,} on the widest. North is up.",
         draw_flows(db, flows),
         is_wide=True,
     )
@@ -43,7 +43,7 @@ def largest_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing |
                 "Work": "The same district"
                 if flow["home_zone"] == flow["work_zone"]
                 else place_name(flow["work_zone_name"]),
-                "Commuters": Cell("about " * flow["is_rounded"] + f"{flow['commuters']:,}"),
+                "Commuters": Cell("≈" * flow["is_rounded"] + f"{flow['commuters']:,}"),
                 "Share of all": flow["commuters"] / everyone,
             }
             for flow in flows

@@ -41,7 +41,7 @@ def journeys_by_zone(db: DuckDBPyConnection, privacy: PrivacySettings) -> list[B
         ]
         caption = (
             f"From a row's district to a column's, {when}. Journeys with an unknown end are shared out like "
-            "known ones. A dash is none, or too few riders to show; ≈ is rounded so as not to give those away."
+            "known ones. A dash is none, or too few riders to show."
         )
         numbers = dict.fromkeys([*busiest, ELSEWHERE], "")
         blocks.append(Listing("Journeys between the busiest districts", caption, rows, numbers, is_wide=True))
@@ -80,4 +80,7 @@ def _shaded(cell: Row | None, most: float) -> Cell | None:
     if not cell:
         return None
     trips = round(cell["trips"])
-    return Cell("≈" * ("is_rounded" in cell) + f"{trips:,}", shade=(trips / most) ** 0.7 if most else None)
+    return Cell(
+        "≈" * ("is_rounded" in cell) + (f"{trips:,}" if trips else "<1"),
+        shade=(trips / most) ** 0.7 if most else None,
+    )

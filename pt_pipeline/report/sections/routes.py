@@ -7,7 +7,7 @@ from pathlib import Path
 import altair as alt
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import literal, run_sql
+from pt_pipeline.database import literal, run_sql, scalar
 from pt_pipeline.report.blocks import Cell, Figure, Listing
 from pt_pipeline.report.groups import count_groups, first_days, rounded
 from pt_pipeline.report.style import BLUE, GREY, Row, place_name, route_name, shortened, words
@@ -16,7 +16,8 @@ from pt_pipeline.report.zone_figures import DAY_NAMES, usual_day_type
 from pt_pipeline.settings.demand import DemandSettings
 from pt_pipeline.settings.operations import PrivacySettings
 
-LISTED, PROFILES, STOPS_NAMED = 10, 4, 20
+LISTED, PROFILES, STOPS_NAMED = 10, 4, 24
+STOP_STEP = 15
 LOAD_COLOURS = {"Commuters": BLUE, "Others": GREY, "All riders": BLUE}
 
 
@@ -42,17 +43,15 @@ def busiest_routes(
     loaded = [route for route in routes if route["peak"] and rounded(route["fullest"]["load"], privacy)]
     caption = f"On the average {DAY_NAMES[day_type]}, to the nearest {privacy.min_group_riders}. "
     if loaded:
-        caption += (
-            "The peak load is everyone carried over the fullest link in the period that is busiest per hour."
-        )
-    else:
-        caption += "Loads need more riders, or the routes' stops in order, in landing/network."
+        caption += "The peak load is everyone carried over the fullest link, by all vehicles, in the period that is busiest per hour."
+    elif not any(route["stops"] for route in routes):
+        caption += "Loads need each route's stops in order, in landing/network."
     rows = [
         {"Route": route["name"], "Boardings": daily_bar(route["boardings"], routes[0]["boardings"], privacy)}
         | (_peak_cells(route if route in loaded else None, privacy) if loaded else {})
         for route in routes
     ]
-    listing = Listing("The busiest routes", caption, rows, {"Peak load": ","}, is_wide=bool(loaded))
+    listing = Listing("The busiest routes", caption, rows, {"Peak load": ","}, is_wide=True)
     return [listing, *(_profile(route, privacy) for route in loaded[:PROFILES])]
 
 
@@ -71,10 +70,7 @@ def busiest_stops(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing |
             and service_date in ({", ".join(first_days(db, day_type)) or "null"})
     """
     large = {group["board_stop"] for group in count_groups(db, boardings, privacy) if not group["few_riders"]}
-    stops = db.sql("""
-        select stop_id, name, fares, zone_name
-        from busiest_stops left join stop_zones using (stop_id) order by fares desc, stop_id
-    """).to_dicts()
+    stops = db.sql("from busiest_stops order by fares desc, stop_id").to_dicts()
     if not (stops := [stop for stop in stops if stop["stop_id"] in large][:LISTED]):
         return None
     return Listing(
@@ -83,23 +79,29 @@ def busiest_stops(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing |
         "sides of a road count apart.",
         [
             {
-                "Stop": stop_cell(stop["name"], stop["zone_name"]),
+                "Stop": stop_cell(db, stop["stop_id"], stop["name"]),
                 "Boardings": daily_bar(stop["fares"], stops[0]["fares"], privacy),
             }
             for stop in stops
         ],
+        is_wide=True,
     )
 
 
 def daily_bar(value: float, longest: float, privacy: PrivacySettings) -> Cell:
     shown = rounded(value, privacy)
-    text = f"{shown:,}" if shown else f"under {privacy.min_group_riders}"
+    text = f"{shown:,}" if shown else f"<{privacy.min_group_riders}"
     return Cell(text, bar=shown / (rounded(longest, privacy) or 1))
 
 
-def stop_cell(name: str, zone_name: str | None) -> Cell:
-    """With its district, unless that is only named after it."""
-    return Cell(place_name(name), place_name(zone_name) if zone_name and name not in zone_name else None)
+def stop_cell(db: DuckDBPyConnection, stop_id: str, name: str) -> Cell:
+    """With its district, unless that is only named after a stop."""
+    district = scalar(
+        db,
+        "select max(zone_name) from stop_zones where stop_id = ? and source in ('polygon', 'stop_list')",
+        stop_id,
+    )
+    return Cell(place_name(name), district and place_name(district))
 
 
 def _periods(demand: DemandSettings) -> dict[str, Row]:
@@ -120,7 +122,7 @@ def _periods(demand: DemandSettings) -> dict[str, Row]:
 def _peak_cells(route: Row | None, privacy: PrivacySettings) -> Row:
     return {
         "Peak load": route and rounded(route["fullest"]["load"], privacy),
-        "When": route and route["period"]["name"],
+        "When": route and place_name(route["period"]["name"]).replace(" ", "\u00a0"),
         "On leaving": route and place_name(route["fullest"]["name"]),
         "Towards": route and place_name(route["stops"][-1]["name"]),
     }
@@ -129,7 +131,7 @@ def _peak_cells(route: Row | None, privacy: PrivacySettings) -> Row:
 def _profile(route: Row, privacy: PrivacySettings) -> Figure:
     """Loads are rounded, since the step from one link to the next may be a single rider."""
     # The number, which is not shown, keeps apart two calls at stops of one name.
-    names = [f"{number:04} {shortened(stop['name'], 16)}" for number, stop in enumerate(route["stops"])]
+    names = [f"{number:04} {shortened(stop['name'], 28)}" for number, stop in enumerate(route["stops"])]
     bars = []
     for name, stop in zip(names, route["stops"], strict=True):
         load = rounded(stop["load"], privacy)
@@ -144,24 +146,20 @@ def _profile(route: Row, privacy: PrivacySettings) -> Figure:
         plot(bars)
         .mark_bar()
         .encode(
-            alt.X("stop:O", title=None)
-            .scale(domain=names, paddingInner=0.08)
-            .axis(
-                values=named,
-                labelExpr="slice(datum.value, 5)",
-                labelAngle=-90,
-                labelFontSize=11,
-                minExtent=104,
+            alt.Y("stop:O", title=None)
+            .scale(domain=names, paddingInner=0.1)
+            .axis(values=named, labelExpr="slice(datum.value, 5)", labelFontSize=11, minExtent=175),
+            alt.X("load:Q", title=f"Aboard on leaving, to the nearest {privacy.min_group_riders}").axis(
+                labelExpr=SHORT_NUMBERS, tickCount=4, tickMinStep=privacy.min_group_riders
             ),
-            alt.Y("load:Q", title="Aboard on leaving").axis(labelExpr=SHORT_NUMBERS, tickCount=4),
             colours("who", LOAD_COLOURS, bars),
             order="who:N",
             description="about:N",
         )
     )
-    caption = "{name}, {span}, over all vehicles.".format(**route["period"])
+    caption = "{name}, {span}.".format(**route["period"])
     return Figure(
         f"{route['name']} towards {place_name(route['stops'][-1]['name'])}",
         caption + " Assigned by shortest path." * route["is_assigned"],
-        sized(chart, HALF, 130),
+        sized(chart, HALF, STOP_STEP * min(len(names), STOPS_NAMED)),
     )

@@ -67,7 +67,8 @@ def demographics(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | N
     panels = [_question_panel(question, bars, colour) for question, bars in questions.items()]
     return Figure(
         "Who the respondents are",
-        "The share of commuters, and of other adults, who gave each answer. Small groups are hidden, with enough others that subtraction cannot find them.",
+        "The share of commuters, and of other adults, who gave each answer. Small groups are hidden, and "
+        "others with them.",
         alt.concat(*panels, columns=4, spacing=26).resolve_scale(x="shared"),
         is_wide=True,
     )

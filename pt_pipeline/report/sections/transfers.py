@@ -1,4 +1,4 @@
-"""Where riders transfer, and the gaps between rides beside the thresholds that make some of them transfers."""
+"""Where riders transfer, and the gaps between rides beside the thresholds that make some transfers."""
 
 import altair as alt
 from duckdb import DuckDBPyConnection
@@ -27,7 +27,7 @@ def transfer_places(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing
         return None
     rows = [
         {
-            "Place": stop_cell(place["stop_name"], place["zone_name"]),
+            "Place": stop_cell(db, place["stop_id"], place["stop_name"]),
             "Transfers": daily_bar(place["transfers"], places[0]["transfers"], privacy),
             "By commuters": None
             if place["commuters"] is None
@@ -45,8 +45,8 @@ def transfer_places(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing
     known = [heading for heading in rows[0] if any(row[heading] is not None for row in rows)]
     return Listing(
         "Where riders transfer",
-        f"On the average {DAY_NAMES[day_type]}, to the nearest {least}. A place takes in the stops around it. "
-        "Changes behind the gates cannot be seen.",
+        f"On the average {DAY_NAMES[day_type]}, to the nearest {least}. A place takes in the stops "
+        "around it. Changes behind the gates cannot be seen.",
         [{heading: row[heading] for heading in known} for row in rows],
         {"By commuters": ".0%", "Minutes to change": ".0f"},
         is_wide=True,

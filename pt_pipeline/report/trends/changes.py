@@ -1,20 +1,25 @@
 """Whether a figure's change between two months is more than noise."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from statistics import NormalDist
 
 from pt_pipeline.report.style import Row
 
 FALSE_ALARMS = 0.05
-"""The chance that two like months have any change called real: for the city, and again for the districts."""
+"""The chance that like months have any change called real: for the city, and again for the districts."""
 CALENDAR_ERROR = 0.01
 """Months differ in length and holidays, which no number of riders averages away. Of the value, or of 100%."""
+OWN_VARIATION = 0.1
+"""Riders who stay still vary, and some are placed in another zone. That counts as this much turnover."""
 PER_HIDDEN_RIDER = {"commuters": 1, "journeys": 2}
 """A hidden count is taken to be as large as it could be."""
 
-Month = dict[tuple[str, str | None], Row]
-"""A month's rows of `trends`, by measure and zone."""
+Key = tuple[str, str | None]
+"""A measure and a zone, or none for the city."""
+Month = dict[Key, Row]
+"""A month's rows of `trends`."""
 
 
 @dataclass(frozen=True)
@@ -28,37 +33,43 @@ class Change:
         return abs(self.difference) > self.noise
 
 
-def changes_between(
-    before: Month, after: Month, min_group_riders: int
-) -> dict[tuple[str, str | None], Change]:
-    """For the figures that can be compared. The more districts there are, the more a change must stand out."""
-    measured = {
-        key: found
-        for key, row in after.items()
-        if key in before and (found := _difference(before[key], row, min_group_riders))
-    }
-    of_the_city = sum(zone is None for _, zone in measured)
-    changes = {}
-    for (measure, zone), (difference, error) in measured.items():
-        compared = of_the_city if zone is None else len(measured) - of_the_city
-        changes[measure, zone] = Change(
-            difference, error * NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / compared)
-        )
-    return changes
+def changes_between(before: Month, after: Month, turnover: float, least: int) -> dict[Key, Change]:
+    """For the figures that can be compared. The more districts there are, the more a change must stand out.
+
+    `turnover` is the share of the months' commuters who are in only one. Groups of under `least` are hidden.
+    """
+    keys = [key for key in after if key in before and _can_compare(before[key], after[key])]
+    compared = Counter(zone is None for _, zone in keys)
+    return {key: _change(before[key], after[key], turnover, least, compared[key[1] is None]) for key in keys}
 
 
-def _difference(before: Row, after: Row, min_group_riders: int) -> tuple[float, float] | None:
-    """With its standard error. The months are taken as separate samples, which errs towards noise."""
-    shown = [row for row in (before, after) if row["value"] is not None]
-    if not shown or before["basis"] is None or before["basis"] != after["basis"]:
-        return None
-    largest = max(row["value"] for row in shown)
-    hidden = min(largest, PER_HIDDEN_RIDER.get(after["measure"], 0) * min_group_riders)
-    old, new = (hidden if row["value"] is None else row["value"] for row in (before, after))
-    sampling = (
-        math.sqrt(2 * hidden) if row["value"] is None else row["standard_error"] for row in (before, after)
+def _can_compare(before: Row, after: Row) -> bool:
+    is_alike = before["basis"] is not None and before["basis"] == after["basis"]
+    return is_alike and (before["value"], after["value"]) != (None, None)
+
+
+def _change(before: Row, after: Row, turnover: float, least: int, compared: int) -> Change:
+    shown, is_share = (
+        [row for row in (before, after) if row["value"] is not None],
+        after["measure"] == "hybrid_share",
     )
-    # One model classifies both months, so its error counts once.
-    model = max(row["model_error"] or 0 for row in shown) * (old + new) / 2
-    calendar = CALENDAR_ERROR * (1 if after["measure"] == "hybrid_share" else largest)
-    return new - old, math.hypot(*sampling, model, calendar)
+    largest = max(row["value"] for row in shown)
+    hidden = min(largest, PER_HIDDEN_RIDER.get(after["measure"], 0) * least)
+    old, new = (hidden if row["value"] is None else row["value"] for row in (before, after))
+    # Riders who are in both months cancel out, but not from a share: many of them change their kind of week.
+    unpaired = 1 if is_share else min(1, turnover + OWN_VARIATION)
+    variance = (
+        2
+        * sum(unpaired * row["rider_error"] ** 2 + (row["day_error"] or 0) ** 2 for row in shown)
+        / len(shown)
+    )
+    # These two are common to all districts, so their number does not matter. One model serves both months.
+    model = max(row["model_error"] or 0 for row in shown)
+    calendar = CALENDAR_ERROR * (1 if is_share else largest)
+    chance = _deviations(compared) * math.sqrt(variance)
+    return Change(new - old, math.hypot(chance, _deviations(1) * model, _deviations(1) * calendar))
+
+
+def _deviations(compared: int) -> float:
+    """Bonferroni's correction."""
+    return NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / compared)

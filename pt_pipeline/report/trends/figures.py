@@ -61,12 +61,8 @@ def _journeys(db: DuckDBPyConnection, privacy: PrivacySettings, days: int) -> It
     """).fetchall()
     of_the_mean = dict(relative_variances)
     rows = [
-        _row("journeys", zone, basis, zone["trips"])
-        | {
-            "standard_error": math.sqrt(
-                JOURNEYS_PER_RIDER * zone["trips"] + of_the_mean.get(zone["zone"], 0) * zone["trips"] ** 2
-            )
-        }
+        _row("journeys", zone, basis, zone["trips"], math.sqrt(JOURNEYS_PER_RIDER * zone["trips"]))
+        | {"day_error": zone["trips"] * math.sqrt(max(0, of_the_mean.get(zone["zone"], 0)))}
         for zone in [{"zone": None, "zone_name": None, "trips": trips}, *origin_zones(db, privacy)]
     ]
     yield from rows + _hidden(db, rows)
@@ -85,7 +81,8 @@ def _commuting(db: DuckDBPyConnection, privacy: PrivacySettings, is_whole: bool)
     for zone in [*city, *commuter_zones(db, privacy)]:
         commuters = zone["commuters"]
         counts.append(
-            _row("commuters", zone, basis, commuters, math.sqrt(commuters)) | {"model_error": model_error}
+            _row("commuters", zone, basis, commuters, math.sqrt(commuters))
+            | {"model_error": model_error and model_error * commuters}
         )
         if zone["mean_minutes"] is not None:
             error = zone["minutes_sd"] / math.sqrt(zone["with_minutes"])
@@ -94,15 +91,13 @@ def _commuting(db: DuckDBPyConnection, privacy: PrivacySettings, is_whole: bool)
             # Agresti and Coull's, so that a share of 0 still has an error.
             share = (zone["hybrid"] + 2) / (zone["hybrid"] + zone["not_hybrid"] + 4)
             error = math.sqrt(share * (1 - share) / (commuters + 4))
-            yield _row(
-                "hybrid_share", zone, basis, round(zone["hybrid_share"], 2 if zone["zone"] else 3), error
-            )
+            yield _row("hybrid_share", zone, basis, round(zone["hybrid_share"], 3), error)
     yield from counts + _hidden(db, counts)
 
 
-def _row(measure: str, zone: Row, basis: str | None, value: float, error: float | None = None) -> Row:
+def _row(measure: str, zone: Row, basis: str | None, value: float, error: float) -> Row:
     named = {"measure": measure, "zone": zone["zone"], "zone_name": zone["zone_name"]}
-    return named | {"basis": basis, "value": value, "standard_error": error}
+    return named | {"basis": basis, "value": value, "rider_error": error}
 
 
 def _hidden(db: DuckDBPyConnection, counts: list[Row]) -> list[Row]:

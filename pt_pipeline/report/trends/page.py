@@ -13,7 +13,7 @@ from pt_pipeline.report.blocks import Block, Cell, Figure, Listing
 from pt_pipeline.report.headline import Headline, Tile
 from pt_pipeline.report.style import BLUE, Row, counted, place_name
 from pt_pipeline.report.theme import HALF, plot, sized
-from pt_pipeline.report.trends.changes import Change, Month, changes_between
+from pt_pipeline.report.trends.changes import Change, Key, Month, changes_between
 from pt_pipeline.report.writing import write_page
 from pt_pipeline.settings.operations import PrivacySettings
 
@@ -35,8 +35,8 @@ class Measure:
 MEASURES = {
     "journeys": Measure("Journeys on a working day", "By where they begin.", ",.0f", "{:,.0f}"),
     "commuters": Measure("Commuters", "By where they live.", ",.0f", "{:,.0f}"),
-    "commute_minutes": Measure("Mean minutes to work", "By where commuters live.", ".1f", "{:.1f} min"),
-    "hybrid_share": Measure("Hybrid share", "Of the commuters who live there.", ".0%", "{:.0f} points", 100),
+    "commute_minutes": Measure("Mean minutes to work", "By where commuters live.", ".1f", "{:.1f}"),
+    "hybrid_share": Measure("Hybrid share", "Of the commuters who live there.", ".1%", "{:.1f} points", 100),
 }
 
 
@@ -54,12 +54,19 @@ class History:
         """)
         for row in rows.to_dicts():
             self.figures[row["month"]][row["measure"], row["zone"]] = row
-        self.changes = {month: {} for month in self.months[:1]} | {
+        turnover = db.sql("""
+            select month, sum(riders * (segment <> previous_segment)::int)
+                / sum(riders * (1 + (segment = previous_segment)::int))
+            from segment_movement where 'commuter' in (segment, previous_segment) group by month
+        """)
+        self._turnover = dict(turnover.fetchall())
+        self.changes: dict[date, dict[Key, Change]] = {month: {} for month in self.months[:1]} | {
             after: self.between(before, after) for before, after in pairwise(self.months)
         }
 
-    def between(self, before: date, after: date) -> dict[tuple[str, str | None], Change]:
-        return changes_between(self.figures[before], self.figures[after], self._least)
+    def between(self, before: date, after: date) -> dict[Key, Change]:
+        turnover = sum(self._turnover.get(month, 1) for month in self.months if before < month <= after)
+        return changes_between(self.figures[before], self.figures[after], turnover, self._least)
 
     def value(self, month: date, measure: str, zone: str | None = None) -> float | None:
         return self.figures[month].get((measure, zone), {}).get("value")
@@ -114,7 +121,10 @@ def _headline(history: History) -> Headline:
     answer = f"Every change {span} is within noise"
     if real:
         answer = f"{counted(len(real), 'figure')} changed beyond noise {span}"
-    explanation = f"Of {counted(len(districts), 'district')} compared, {len(changed) or 'none'} changed by more than chance explains."
+    explanation = (
+        f"Of {counted(len(districts), 'district')} compared, {len(changed) or 'none'} changed by more than "
+        "chance explains."
+    )
     return Headline(answer, explanation * bool(districts), tiles, [])
 
 
@@ -158,21 +168,21 @@ def _months(db: DuckDBPyConnection, history: History) -> Listing | None:
 
 def _chart(history: History, name: str) -> Figure | None:
     measure = MEASURES[name]
-    points = [
-        {
-            "month": f"{month:%b %Y}",
-            "value": (value := row["value"]),
-            "low": max(
-                0,
-                value
-                - (margin := 1.96 * math.hypot(row["standard_error"], (row["model_error"] or 0) * value)),
-            ),
-            "high": value + margin,
-            "about": f"{month:%B %Y}: {value:{measure.format}}",
-        }
-        for month in history.months
-        if (row := history.figures[month].get((name, None))) and row["basis"]
-    ]
+    points = []
+    for month in history.months:
+        if (row := history.figures[month].get((name, None))) and row["basis"]:
+            value = row["value"]
+            margin = 1.96 * math.hypot(*(row[f"{source}_error"] or 0 for source in ("rider", "day", "model")))
+            about = f"{month:%B %Y}: {value:{measure.format}}"
+            points.append(
+                {
+                    "month": f"{month:%b %Y}",
+                    "value": value,
+                    "low": max(0, value - margin),
+                    "high": value + margin,
+                    "about": about,
+                }
+            )
     if len(points) < MONTHS_FOR_A_CHART:
         return None
     months = [f"{month:%b %Y}" for month in history.months]
@@ -219,13 +229,11 @@ def _districts(history: History) -> list[Listing]:
             for zone in dict.fromkeys(changed[:CHANGED_DISTRICTS] + zones[:LARGEST_DISTRICTS])
         ]
         if rows:
-            caption = f"{measure.by_district} The largest of {counted(len(zones), 'district')}"
-            caption += (
-                f", after {min(len(changed), CHANGED_DISTRICTS)} of the {len(changed)} that changed. {MARKS}"
-                if changed
-                else "."
-            )
-            caption += " No change is beyond noise." * (not changed and any(latest_first))
+            caption = f"{measure.by_district} Showing {len(rows)} of {counted(len(zones), 'district')}"
+            if changed:
+                caption += f": first those that changed, then the largest. {MARKS}"
+            else:
+                caption += ", the largest first." + " No change is beyond noise." * any(latest_first)
             numbers = {f"{month:%b %Y}": "" for month in months}
             listings.append(Listing(measure.name, caption, rows, numbers, is_wide=True))
     return listings
