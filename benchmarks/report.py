@@ -10,8 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline import Project
 from pt_pipeline.database import literal, scalar
-from pt_pipeline.orchestration.assets.report import SHOWN
-from pt_pipeline.report.page import write_report
+from pt_pipeline.orchestration.assets.report import SHOWN, report
 from pt_pipeline.report.rider import draw_rider
 from pt_pipeline.tables import graph, problems
 from pt_pipeline.tables.results import RIDER_SEGMENTS
@@ -40,7 +39,7 @@ def measure(project: Project, month: date, copies: int, folder: Path) -> None:
     rider_id = scalar(db, "select arg_max(rider_id, odcn) from indicators where card_type = 'adult'")
 
     began, began_cpu = time.perf_counter(), time.process_time()
-    write_report(db, month, settings.privacy, settings.simulated, folder / "report.html")
+    report.run(db=db, month=month, out=folder / "report.html", **report.settings(settings))
     reported, cpu = time.perf_counter(), time.process_time() - began_cpu
     draw_rider(db, rider_id, month, settings, folder / "rider.html")
     print(

@@ -22,7 +22,7 @@ STOPS = "stop_id,lat,lon\nHome,39.90,116.30\nWork,39.95,116.40\nShop,39.85,116.3
 COMMAND = [sys.executable, "-m", "pt_pipeline"]
 
 # How files arrived, and how long training took, are not results.
-RESULTS = [name for name in TABLES if name not in ("deliveries", "report")]
+RESULTS = [name for name in TABLES if name not in ("deliveries", "report", "report_index")]
 NOT_RESULTS = "training_ms|received|delivery|reading"
 
 

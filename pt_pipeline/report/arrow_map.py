@@ -94,7 +94,7 @@ def _badges(zones: dict[complex, str]) -> list[Row]:
 
 def _scale_bar(frame: Frame) -> list[alt.Chart]:
     km = frame.scale_km
-    ends = [{"x": 20, "y": HEIGHT - 20}, {"x": 20 + km * frame.pixels_per_km, "y": HEIGHT - 20}]
+    ends: list[Row] = [{"x": 20, "y": HEIGHT - 20}, {"x": 20 + km * frame.pixels_per_km, "y": HEIGHT - 20}]
     return [
         _at(ends).mark_line(color=INK, strokeWidth=2, aria=False),
         _at(ends[:1]).mark_text(text=f"{km} km", align="left", dy=-10),

@@ -49,7 +49,8 @@ def test_forgetting_a_months_only_file_leaves_nothing_of_the_month(built):
     update(built)
     assert query(built, "select month from commuter_share") == [(date(2019, 5, 1),)]
     assert query(built, "select max(service_date) from raw_afc") == [(date(2019, 5, 7),)]
-    assert [report.name for report in (built / "reports").iterdir()] == ["2019-05.html"]
+    assert sorted(report.name for report in (built / "reports").iterdir()) == ["2019-05.html", "index.html"]
+    assert "2019-06" not in (built / "reports/index.html").read_text()
 
 
 def test_a_changed_setting_rebuilds_only_what_depends_on_it(built):

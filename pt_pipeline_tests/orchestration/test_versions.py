@@ -55,7 +55,7 @@ def test_an_edit_changes_the_versions_of_the_steps_that_run_it(clone):
         return changed
 
     assert changed_by("__init__.py", '__version__ = "', '__version__ = "9') == set()
-    assert changed_by("report/templates/report.css", "{", "{ color: red;") == {"report"}
+    assert changed_by("report/templates/report.css", "{", "{ color: red;") == {"report", "report_index"}
     assert changed_by("chains/transfers.py", "\n", "\nEDITED = 1\n") == {
         "travel_chains",
         "transfer_thresholds",
@@ -66,7 +66,11 @@ def test_an_edit_changes_the_versions_of_the_steps_that_run_it(clone):
 
 def test_an_edit_to_the_css_rebuilds_only_the_reports(built, clone):
     edit(clone, "report/templates/report.css", "{", "{ color: chartreuse;")
-    assert json.loads(run_in(clone, UPDATE, built)) == ["report.2019-05-01", "report.2019-06-01"]
+    assert json.loads(run_in(clone, UPDATE, built)) == [
+        "report.2019-05-01",
+        "report.2019-06-01",
+        "report_index",
+    ]
     assert "chartreuse" in (built / "reports/2019-05.html").read_text()
 
 

@@ -140,6 +140,10 @@ def test_what_is_launched_by_hand_ends_where_a_run_does(tmp_path):
         page.get_by_role("link", name="Open the latest").click()
         page.wait_for_url(reports_url(root) + "/")
         assert "June 2019" in page.title()
+        page.goto(f"{address}/assets/report_index")
+        page.get_by_role("link", name="Open it").click()
+        page.get_by_role("link", name="May 2019").click()
+        page.wait_for_url(reports_url(root) + "/2019-05.html")
 
         (root / "pipeline.toml").write_text(settings + "[chains]\nmax_wait_minutes = 10")
         wait_until(lambda: "travel_chains.up_to_date" in not_green(root, instance), "the change shows")

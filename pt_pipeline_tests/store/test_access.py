@@ -53,7 +53,12 @@ def test_others_can_read_only_what_is_made_to_be_shared(root):
             if path.stat().st_mode & bit:
                 yield from readable(path, bit) if path.is_dir() else [path.relative_to(root).as_posix()]
 
-    assert sorted(readable(root, stat.S_IROTH)) == ["cards.txt", "pipeline.toml", "reports/2019-05.html"]
+    assert sorted(readable(root, stat.S_IROTH)) == [
+        "cards.txt",
+        "pipeline.toml",
+        "reports/2019-05.html",
+        "reports/index.html",
+    ]
     of_the_group = set(readable(root, stat.S_IRGRP))
     assert {"out.csv", "warehouse.duckdb", "store/v1/tables/stops/data.duckdb"} <= of_the_group
     assert "rider.key" not in of_the_group

@@ -86,12 +86,10 @@ def longest(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | None:
         [
             {
                 "District": place_name(zone["zone_name"]),
-                "Commuters": zone["commuters"],
                 "Median minutes": bar(zone["median_minutes"], zones[0]["median_minutes"]),
             }
             for zone in zones[:ZONES_LISTED]
         ],
-        {"Commuters": ","},
     )
 
 

@@ -43,7 +43,7 @@ def busiest_routes(
     loaded = [route for route in routes if route["peak"] and rounded(route["fullest"]["load"], privacy)]
     caption = f"On the average {DAY_NAMES[day_type]}, to the nearest {privacy.min_group_riders}. "
     if loaded:
-        caption += "The peak load is everyone carried over the fullest link, by all vehicles, in the period that is busiest per hour."
+        caption += "The peak load is all who ride the fullest link, in the period that is busiest per hour."
     elif not any(route["stops"] for route in routes):
         caption += "Loads need each route's stops in order, in landing/network."
     rows = [

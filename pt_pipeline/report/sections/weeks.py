@@ -5,7 +5,7 @@ from duckdb import DuckDBPyConnection
 from pt_pipeline.database import scalar
 from pt_pipeline.report.blocks import Cell, Listing
 from pt_pipeline.report.groups import percentage
-from pt_pipeline.report.style import words
+from pt_pipeline.report.style import Row, words
 from pt_pipeline.report.zone_figures import safe_patterns
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline.tables.service import PATTERNS, WEEKDAYS
@@ -38,14 +38,15 @@ def patterns(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | None
 
 def weekdays(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | None:
     shown = safe_patterns(db, privacy)
+    days = ", ".join(f"{{commuting: round(sum({day}), 6), seen: count({day})}} as {day}" for day in WEEKDAYS)
     kinds = db.sql(f"""
-        select pattern, {", ".join(f"[round(sum({day}), 6), count({day})] as {day}" for day in WEEKDAYS)}
+        select pattern, {days}
         from commutes where pattern in ('full_week', 'hybrid') group by pattern order by pattern
     """).to_dicts()
     columns = {
         words(kind["pattern"]): cells
         for kind in kinds
-        if kind["pattern"] in shown and any(cells := [_cell(*kind[day], privacy) for day in WEEKDAYS])
+        if kind["pattern"] in shown and any(cells := [_cell(kind[day], privacy) for day in WEEKDAYS])
     }
     if not columns:
         return None
@@ -59,8 +60,8 @@ def weekdays(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing | None
     )
 
 
-def _cell(commuting: float | None, seen: float, privacy: PrivacySettings) -> Cell | None:
-    if commuting is None or not (text := percentage(commuting, int(seen), privacy)):
+def _cell(day: Row, privacy: PrivacySettings) -> Cell | None:
+    if not day["seen"] or not (text := percentage(day["commuting"], day["seen"], privacy)):
         return None
     # A bar's length must say no more than its text.
     return Cell(text, bar=0 if text.startswith("under") else int(text.removeprefix("over ")[:-1]) / 100)

@@ -240,4 +240,4 @@ def _districts(history: History) -> list[Listing]:
 
 
 def _overall(change: Change | None, measure: Measure) -> Cell | None:
-    return change and Cell(_verdict(change, measure) or "", is_strong=change.is_real)
+    return Cell(_verdict(change, measure) or "", is_strong=change.is_real) if change else None
