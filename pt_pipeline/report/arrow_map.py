@@ -52,7 +52,7 @@ def draw_flows(db: DuckDBPyConnection, flows: list[Row]) -> alt.LayerChart:
 def _arrow(frame: Frame, flow: Row, most_commuters: int) -> Row:
     home, work = (frame.point(flow[f"{end}_lat"], flow[f"{end}_lon"]) for end in ("home", "work"))
     outline = _arrow_outline(home, work, max(1.5, WIDEST_ARROW * flow["commuters"] / most_commuters))
-    about = "{home_zone_name} to {work_zone_name}: {commuters:,} commuters".format(**flow)
+    about = "{home_zone_name} to {work_zone_name}: about {commuters:,} commuters".format(**flow)
     return _polygon(outline) | {"properties": {"about": about}}
 
 

@@ -6,12 +6,27 @@ import pytest
 from pt_pipeline.database import connect
 from pt_pipeline.orchestration.assets.report import report
 from pt_pipeline.report.headline import headline_of
-from pt_pipeline.report.page import SECTIONS
+from pt_pipeline.report.page import sections_of
 from pt_pipeline.report.sections.quality import incomplete_days
+from pt_pipeline.settings.demand import DemandSettings
 from pt_pipeline.settings.operations import PrivacySettings
+from pt_pipeline.settings.service import DirectServiceSettings
 from pt_pipeline.tables.report import REPORT
-from pt_pipeline_tests.report.month import SCRIPT, SHARE, calendar, flow, full_month, load_month, riders
+from pt_pipeline_tests.report.month import (
+    SCRIPT,
+    SHARE,
+    calendar,
+    flow,
+    full_month,
+    journeys,
+    load_month,
+    riders,
+    route,
+)
 from pt_pipeline_tests.support import MONTH, broken_rules, keep
+
+SETTINGS = DemandSettings(), DirectServiceSettings(speed_kmh=31)
+SECTIONS = sections_of(*SETTINGS)
 
 
 class Page(HTMLParser):
@@ -31,7 +46,11 @@ class Page(HTMLParser):
 
 def page_of(db, folder, simulated=False, **rows_by_table):
     load_month(db, **rows_by_table)
-    keep(db, REPORT, report.function(db, MONTH, PrivacySettings(), simulated, folder / "report.html"))
+    keep(
+        db,
+        REPORT,
+        report.function(db, MONTH, PrivacySettings(), *SETTINGS, simulated, folder / "report.html"),
+    )
     return Page(folder / "report.html")
 
 
@@ -42,7 +61,7 @@ def full(tmp_path_factory):
 
 
 def test_it_opens_with_the_count_its_interval_the_method_and_the_months_completeness(full):
-    opening = full.text.partition("Day by day")[0]
+    opening = full.text.partition("Commute times")[0]
     for fact in [
         "30 adult cards",
         "26 to 34",
@@ -50,14 +69,47 @@ def test_it_opens_with_the_count_its_interval_the_method_and_the_months_complete
         "80.0%",
         "Neural network",
         "28 of 31",
+        "50% recorded 40% inferred 10% unknown",
     ]:
         assert fact in opening
     assert "1 day could not be built" in opening
     assert "Simulated" not in opening
 
 
+def test_planning_comes_first_and_the_model_and_survey_last(full):
+    titles = re.findall("<h2>(.*)</h2>", full.source)
+    assert titles[:3] + titles[-2:] == [
+        "Commute times",
+        "Hybrid working",
+        "Routes and stops",
+        "The model",
+        "The survey",
+    ]
+
+
+def test_a_candidate_comes_with_the_projects_own_assumptions(full):
+    assert "07:15–08:15 10 *50 20 25" in full.text
+    assert "1.3 times the straight line at 31 km/h" in full.text
+    assert "Hamlet" not in full.source
+
+
+def test_a_few_days_with_no_verdicts_still_show_stops_routes_loads_and_the_matrix(db, tmp_path):
+    tables = journeys(("Mill", "Port", 40)) | {"route_loads": route("7", [40, 0])}
+    page = page_of(
+        db,
+        tmp_path,
+        service_days=calendar(6),
+        calibrated_stages=riders(student=40)["calibrated_stages"],
+        **tables,
+    )
+    assert {"The busiest routes", "The busiest stops", "Bus 7 towards 동탄역 人民广场"} <= set(page.texts)
+    assert "From A Elsewhere A\u2002Mill – 40" in page.text
+    assert "Commute times needs" in page.text
+
+
 def test_a_full_month_fills_every_block(full):
-    assert full.tags.count("figure") == sum(len(section.makers) for section in SECTIONS)
+    # One of the makers gives tiles. Four give a profile, two maps, a map and a list, and assumptions as well.
+    assert full.tags.count("figure") == sum(len(section.makers) for section in SECTIONS) - 1 + 6
     assert not re.search(r"\b(NaN|None|undefined|null)\b", full.text)
 
 
@@ -71,17 +123,16 @@ def test_users_text_stays_text_in_tables_and_charts(full):
     assert "Wed 1: 劳动节" in full.text
 
 
-def test_small_groups_of_respondents_and_of_gaps_are_hidden(full):
+def test_small_groups_of_respondents_and_of_transfers_are_hidden(full):
     assert "Mayor" not in full.source
     held_out = full.text.partition("the paper's way")[2].partition("Calibration")[0]
     assert "94%" in held_out  # of 34 commuters; the row of the 9 others would be 100%
     assert "100%" not in held_out
-    assert "0 to 5 minutes: 40 gaps" in full.texts
-    assert "5 to 10 minutes" not in full.source
+    assert "Lone" not in full.source
 
 
 def test_long_answers_are_shortened_whole_characters_at_a_time(db, tmp_path):
-    counts = {"question": "😀" * 50, "commuters": 10, "share_of_commuters": 0.5}
+    counts = {"question": "😀" * 50, "commuters": 10, "non_commuters": 0, "share_of_commuters": 0.5}
     page = page_of(db, tmp_path, survey_demographics=[counts | {"answer": "𠮷" * 50 + end} for end in "ab"])
     assert page.texts.count("𠮷" * 8 + "…") == 2
 
@@ -174,6 +225,7 @@ def test_with_no_data_each_section_says_what_would_fill_it(db, tmp_path):
     page = page_of(db, tmp_path, simulated=True)
     assert all(section.needs in page.text for section in SECTIONS)
     assert "Simulated city" in page.text
+    assert "svg" not in page.tags
     size = (tmp_path / "report.html").stat().st_size
     assert db.sql("select path, size_bytes from report").fetchall() == [("reports/2019-05.html", size)]
     assert broken_rules(db, REPORT) == set()

@@ -64,7 +64,7 @@ SHOWN = [
 ]
 
 
-@step(REPORT, TRENDS, reads=SHOWN, file=REPORT_FILE)
+@step(REPORT, reads=SHOWN, file=REPORT_FILE)
 def report(
     db: DuckDBPyConnection,
     month: date,
@@ -73,13 +73,30 @@ def report(
     direct_service: DirectServiceSettings,
     simulated: bool,
     out: Path,
-) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
+) -> DuckDBPyRelation:
     """One HTML file that works offline: who commutes, what to plan for them, and how far to trust it."""
     from pt_pipeline.report.page import write_report
-    from pt_pipeline.report.trends.figures import month_figures
 
     headline = write_report(db, month, privacy, demand, direct_service, simulated, out)
-    return _described(db, REPORT_FILE.format(month=month), out, headline), month_figures(db, privacy)
+    return _described(db, REPORT_FILE.format(month=month), out, headline)
+
+
+@step(
+    TRENDS,
+    reads=[
+        chains.SERVICE_DAYS,
+        graph.COMPLETED_CHAINS,
+        results.COMMUTER_SHARE,
+        demand.STOP_ZONES,
+        demand.OD_MATRIX,
+        service.ZONE_COMMUTING,
+    ],
+)
+def trends(db: DuckDBPyConnection, privacy: PrivacySettings) -> DuckDBPyRelation:
+    """The month's figures for the city and each zone, with their errors and without small groups."""
+    from pt_pipeline.report.trends.figures import month_figures
+
+    return month_figures(db, privacy)
 
 
 @step(REPORT_INDEX, reads=[REPORT, TRENDS, chains.SERVICE_DAYS, results.SEGMENT_MOVEMENT], file=INDEX_FILE)

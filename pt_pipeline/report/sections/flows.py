@@ -16,13 +16,17 @@ FLOWS_LISTED = 10
 
 
 def flow_map(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    flows = [flow for flow in _largest(db, privacy, FLOWS_DRAWN) if _is_drawable(flow)]
+    flows = [
+        flow | {"commuters": rounded(flow["commuters"], privacy)}
+        for flow in _largest(db, privacy, FLOWS_DRAWN)
+        if _is_drawable(flow)
+    ]
     if not flows:
         return None
     return Figure(
         "The main flows",
         f"{counted(len(flows), 'flow')} from home district to work district, over the network's stops. "
-        f"An arrow's width shows its commuters: {flows[0]['commuters']:,} on the widest. North is up.",
+        f"An arrow's width shows its commuters: about {flows[0]['commuters']:,} on the widest. North is up.",
         draw_flows(db, flows),
         is_wide=True,
     )
@@ -32,6 +36,7 @@ def largest_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing |
     if not (flows := _largest(db, privacy, FLOWS_LISTED)):
         return None
     everyone = scalar(db, "select sum(commuters) from commuter_flows")
+    _round_the_revealing(db, flows, everyone, privacy)
     in_flows = scalar(db, "select sum(commuters) from commuter_flows where kind = 'flow'")
     held = percentage(in_flows, everyone, privacy)
     return Listing(
@@ -54,14 +59,18 @@ def largest_flows(db: DuckDBPyConnection, privacy: PrivacySettings) -> Listing |
 
 
 def _largest(db: DuckDBPyConnection, privacy: PrivacySettings, limit: int) -> list[Row]:
-    """A flow is rounded if it would leave only a few of its home zone's commuters, or of the city's."""
-    flows = db.sql(f"""
+    return db.sql(f"""
         from commuter_flows where kind = 'flow' and commuters >= {privacy.min_group_riders}
         order by commuters desc, home_zone, work_zone limit {limit}
     """).to_dicts()
+
+
+def _round_the_revealing(
+    db: DuckDBPyConnection, flows: list[Row], everyone: int, privacy: PrivacySettings
+) -> None:
+    """Those that would leave only a few of their home zone's commuters, or of the city's."""
     homes = db.sql("select zone, commuters from zone_commuting where scope = 'home'")
-    left_at_home = Counter(dict(homes.fetchall()))
-    left = scalar(db, "select sum(commuters) from commuter_flows")
+    left, left_at_home = everyone, Counter(dict(homes.fetchall()))
     for flow in flows:
         left -= flow["commuters"]
         left_at_home[flow["home_zone"]] -= flow["commuters"]
@@ -70,7 +79,6 @@ def _largest(db: DuckDBPyConnection, privacy: PrivacySettings, limit: int) -> li
         )
         if flow["is_rounded"]:
             flow["commuters"] = rounded(flow["commuters"], privacy)
-    return flows
 
 
 def _is_drawable(flow: Row) -> bool:
