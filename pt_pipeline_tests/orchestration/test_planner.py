@@ -73,7 +73,15 @@ def test_a_raised_limit_rebuilds_nothing_that_follows(built):
 def test_the_same_rows_in_a_new_file_rebuild_no_chains(built):
     land_rides(built, "again.csv", "05-07", "05-06")
     steps = {name.partition(".")[0] for name in update(built)}
-    assert steps == {"deliveries", "raw_afc", "input_freshness", "row_ledger", "rejected_rows", "report"}
+    assert steps == {
+        "deliveries",
+        "raw_afc",
+        "input_freshness",
+        "row_ledger",
+        "rejected_rows",
+        "report",
+        "report_index",
+    }
 
 
 def test_a_month_does_not_read_what_is_stale_of_the_month_before(built):

@@ -55,7 +55,11 @@ def test_an_edit_changes_the_versions_of_the_steps_that_run_it(clone):
         return changed
 
     assert changed_by("__init__.py", '__version__ = "', '__version__ = "9') == set()
-    assert changed_by("report/templates/report.css", "{", "{ color: red;") == {"report", "report_index"}
+    assert changed_by("report/templates/report.css", "{", "{ color: red;") == {
+        "trends",
+        "report",
+        "report_index",
+    }
     assert changed_by("chains/transfers.py", "\n", "\nEDITED = 1\n") == {
         "travel_chains",
         "transfer_thresholds",
@@ -64,9 +68,11 @@ def test_an_edit_changes_the_versions_of_the_steps_that_run_it(clone):
     assert "parser" in changed_by("ingest/formats/delimited.py", "HEAD_LINES = 60", "HEAD_LINES = 90")
 
 
-def test_an_edit_to_the_css_rebuilds_only_the_reports(built, clone):
+def test_an_edit_to_the_css_rebuilds_only_the_reports_and_their_trends(built, clone):
     edit(clone, "report/templates/report.css", "{", "{ color: chartreuse;")
     assert json.loads(run_in(clone, UPDATE, built)) == [
+        "trends.2019-05-01",
+        "trends.2019-06-01",
         "report.2019-05-01",
         "report.2019-06-01",
         "report_index",
