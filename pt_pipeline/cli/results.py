@@ -12,7 +12,7 @@ from pt_pipeline.model.ensemble import served_row
 from pt_pipeline.project import Project
 from pt_pipeline.tables.catalogue import TABLES
 from pt_pipeline.tables.model import COMMUTER_MODEL
-from pt_pipeline.tables.results import RIDER_SEGMENTS
+from pt_pipeline.tables.results import COMMUTER_SHARE
 
 
 def show_rider(root: Path, card: str, month: date | None, out: Path | None) -> None:
@@ -61,7 +61,7 @@ def _export_model(project: Project, db: DuckDBPyConnection, out: Path) -> None:
 
 def built_month(project: Project, month: date | None) -> date:
     """`month`, or the latest, if it has results."""
-    built = project.store.partitions(RIDER_SEGMENTS)
+    built = project.store.partitions(COMMUTER_SHARE)
     if not built:
         raise UsageError(f"{project.root} has no results yet. Use `pt-pipeline run` first.")
     if month and month not in built:

@@ -83,6 +83,9 @@ def _month_lines(db: DuckDBPyConnection, planner: Planner, month: Task) -> dict[
         "Chains": f"{sum(stamp.rows for stamp in stamps if stamp):,}",
         "Cards": f"{sum(by_segment.values()):,}: {_counts(by_segment)}",
     }
+    if month in planner.closed:
+        del lines["Chains"]
+        lines["Cards"] = "The month is closed, so it has totals and no riders' rows."
     for adults in shares.to_arrow_table().to_pylist():
         lines["Commuters"] = _count(adults)
     if (report := Task(WRITERS[REPORT], month.partition).file) and (store.root / report).exists():
