@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+from pt_pipeline.ingest.archive import redaction
 from pt_pipeline.orchestration.assets import raw
 from pt_pipeline_tests.ingest.agency import RIDES, ride
 
@@ -120,6 +123,18 @@ def test_a_small_file_keeps_the_stops_that_an_earlier_one_showed_to_be_stops(age
 def test_a_card_within_a_stop_is_removed(agency, cell):
     text = RIDES + ride("7310094412", "A 08:00") + f"7310094499,bus,7,V1,2019-05-06 09:00,{cell},,\n"
     assert agency.read("afc/a.csv", text, "board_stop") == ["A", None]
+
+
+def test_places_that_are_named_after_their_rider_lose_the_card_and_stay_apart(agency, monkeypatch):
+    monkeypatch.setattr(redaction, "ODD_CELLS_TRIED", 2)
+    places = [(card, place) for card in ("7310094412", "P731009449") for place in ("home", "1", "home")]
+    text = RIDES + "".join(
+        f"{card},bus,7,V1,2019-05-06 {10 + hour}:00,{card}-{place},,\n"
+        for hour, (card, place) in enumerate(places)
+    )
+    stops = agency.read("afc/a.csv", text, "board_stop")
+    assert [stops.index(stop) for stop in stops] == [0, 1, 0, 3, 4, 3]
+    assert all(re.fullmatch("#[0-9A-F]+", stop) and "7310094" not in stop for stop in stops)
 
 
 def test_answers_that_only_resemble_cards_stay(agency):

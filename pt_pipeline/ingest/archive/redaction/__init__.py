@@ -34,6 +34,8 @@ ID_FIELDS = {
     "network": ("stop_id", "route_id"),
 }
 DELIVERIES_CONSULTED = 30
+ODD_CELLS_TRIED = 10_000
+"""If none of so many has a card within it, the rest are not searched."""
 
 
 def redact_cards(archive: Archive, key: str) -> None:
@@ -59,10 +61,17 @@ class _Search:
         with_rows = [one for one in deliveries if one.is_in_force and one.redaction != "done"]
         self._list_suspect_cells(with_rows)
         answers = {one.number: self._answers(one) for one in with_rows if one.source == "survey"}
-        odd_cells = {cell for (cell,) in self._db.table("odd_cells").fetchall()}
-        texts = {text for one in deliveries for text in _texts_of(one)}
-        redacted = self._find_cards(texts.union(odd_cells, *answers.values()))
-        run_sql(self._db, SQL / "cards_in_cells.sql", respelled=list(odd_cells & redacted.keys()))
+        texts = {text for one in deliveries for text in _texts_of(one)}.union(*answers.values())
+        for limit in (ODD_CELLS_TRIED, "100%"):
+            odd_cells = {
+                cell for (cell,) in self._db.sql(f"from odd_cells order by cell limit {limit}").fetchall()
+            }
+            redacted = self._find_cards(texts | odd_cells)
+            respelled = list(odd_cells & redacted.keys())
+            if len(odd_cells) < ODD_CELLS_TRIED or not respelled:
+                break
+        with_more = [cell for cell in respelled if any(map(str.isalnum, redacted[cell]))]
+        run_sql(self._db, SQL / "cards_in_cells.sql", respelled=respelled, with_more=with_more)
         self._spare_established_ids()
         suspected, cards_in_cells = (
             dict(self._db.sql(f"select delivery, count(*) from {table} group by delivery").fetchall())
@@ -112,8 +121,9 @@ class _Search:
     def _find_cards(self, texts: set[str]) -> dict[str, str]:
         """Make `cards`, the ids of those among the suspects and in `texts`. Gives the texts without them."""
         spellings = {text: list(spellings_in(text, self._lengths)) for text in texts}
-        spelled = {spelling.card for found in spellings.values() for spelling in found}
-        self._db.register("spelled", pa.table({"card": pa.array(spelled, pa.string())}))
+        spelled = [{"text": text, "card": one.card} for text, found in spellings.items() for one in found]
+        schema = pa.schema({"text": pa.string(), "card": pa.string()})
+        self._db.register("spelled", pa.Table.from_pylist(spelled, schema))
         self._db.execute("""
             create or replace temp table cards as
             select rider_id from suspects union select rider_id_of(card) from spelled
@@ -125,10 +135,8 @@ class _Search:
             self._db.execute(
                 f"create or replace temp table cards as {known} union from cards where {is_one_of(erased)}"
             )
-        cards = {
-            card
-            for (card,) in self._db.sql("from spelled where rider_id_of(card) in (from cards)").fetchall()
-        }
+        spelled_cards = self._db.sql("select card from spelled where rider_id_of(card) in (from cards)")
+        cards = {card for (card,) in spelled_cards.fetchall()}
         found = {text: [one for one in spellings[text] if one.card in cards] for text in texts}
         return {text: blot_out(text, found[text]) for text in texts if found[text]}
 
@@ -142,10 +150,18 @@ class _Search:
                 self._db.execute(f"delete from cards_in_cells where may_be_chance and cell in ({ids})")
 
     def _rewrite(self, delivery: Delivery, answers: dict[str, str]) -> None:
-        """A stop, route or vehicle that is a card number is not known, so it is left empty."""
-        cards = "select cell from cards_in_cells"
+        """A stop, route or vehicle that is a card number is not known, so it is left empty.
+
+        A rider's own place, such as `0012345678-home`, is known, and gets a keyed hash for its id.
+        """
+        cells = "select cell from cards_in_cells where"
         columns = [
-            f"if({field} in ({cards} where field = '{field}'), null, {field}) as {field}"
+            f"""case
+                when {field} in ({cells} field = '{field}' and is_own_place)
+                    then '#' || hex(rider_id_of({field}))
+                when {field} in ({cells} field = '{field}') then null
+                else {field}
+            end as {field}"""
             for field in FIELDS[delivery.source]
         ]
         if answers:

@@ -12,7 +12,7 @@ with kinds as (
 )
 
 select
-    delivery, field, cell, rider_id, is_number,
+    delivery, field, cell, rider_id, rider, is_number,
     is_number and strlen(cell) < 12 and field <> 'detail'
     and (rider_id = rider and not is_shared) is not true as may_be_chance
 from kinds
@@ -26,5 +26,4 @@ from unusual_cells where list_contains(getvariable('card_lengths')::int[], strle
 -- These may have a card number within them, or in another spelling. Shifted rows are few.
 create or replace temp table odd_cells as
 select distinct cell from unusual_cells
-where not is_number and regexp_matches(cell, '\p{Nd}')
-order by cell limit 10000;
+where not is_number and regexp_matches(cell, '\p{Nd}');
