@@ -243,5 +243,7 @@ class IngestSettings(Section):
     """An archive that unpacks to more is refused."""
     max_unpacked_ratio: int = Field(100, ge=1)
     """So is one that unpacks to over 64 MB and to more than this many times its own size."""
+    max_thin_days: int = Field(400, ge=1)
+    """So is a file whose rows are mostly on more days than this that have under ten rows each."""
     max_listed_rows: int = Field(100_000, ge=1, le=500_000)
     """Rows that `rejected_rows` lists for one file and reason. `row_ledger` counts them all."""

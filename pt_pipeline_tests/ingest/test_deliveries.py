@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -161,3 +161,16 @@ def test_looking_for_changes_imports_nothing_heavy():
     code = "import sys, pt_pipeline.ingest.archive.deliveries\n"
     code += "assert not {'pandas', 'pyarrow'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("settings", "busy_rides", "is_refused"),
+    [("", 0, True), ("", 500, False), ("end_date = 2019-12-31", 0, False)],
+    ids=["a row a day", "stray dates beside a busy day", "few of its days are wanted"],
+)
+def test_a_file_that_is_spread_thinly_over_years_is_refused(agency, settings, busy_rides, is_refused):
+    thin = [ride("A", "Mill 08:00", day=date(2019, 1, 1) + timedelta(days=n)) for n in range(401)]
+    busy = [ride(f"B{n}", "Mill 08:00", day="2021-01-01") for n in range(busy_rides)]
+    agency.configure(settings).land("afc/a.csv", RIDES + "".join(thin + busy))
+    failures = agency.receive().failures()
+    assert ["401 days, from 2019-01-01 to 2020-02-05" in one for one in failures] == [True] * is_refused

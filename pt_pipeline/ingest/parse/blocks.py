@@ -58,8 +58,8 @@ def settings_used(settings: Settings, source: str, name: str) -> str | None:
 
 def limits_of(settings: Settings) -> str:
     """The further settings that decide whether a file fails."""
-    limits = {"max_unreadable_share", "max_line_kb", "max_unpacked_gb", "max_unpacked_ratio"}
-    return settings.ingest.model_dump_json(include=limits)
+    limits = {"max_unreadable_share", "max_line_kb", "max_unpacked_gb", "max_unpacked_ratio", "max_thin_days"}
+    return settings.model_dump_json(include={"ingest": limits, "start_date": True, "end_date": True})
 
 
 def _covers(block: Source | Operator, name: str) -> bool:

@@ -20,6 +20,7 @@ from pt_pipeline.ingest.parse.outcomes import FILTERED, cure_for, is_unreadable
 EXAMPLES_SHOWN = 3
 FEW_ROWS = 5
 """Fewer unreadable rows than this never cost a file its good ones."""
+THIN_DAY_ROWS = 10
 # With only small dictionaries, Parquet takes half as long to write as a DuckDB table, and little more room.
 _PARQUET = "format parquet, parquet_version v2, dictionary_size_limit 16"
 
@@ -122,3 +123,15 @@ def require_mostly_readable(db: DuckDBPyConnection, rows: str, contents: Content
         f"{sum(faults.values()):,} of its {contents.rows:,} rows cannot be read, so none is used "
         f"({commonest}: {examples_of(db, rows, commonest)}). {cure_for(commonest)}"
     )
+
+
+def require_few_thin_days(contents: Contents, first: date, last: date, limit: int) -> None:
+    """Each day costs about a second and a megabyte to build, however few its rows."""
+    rows = {day: span.rows for day, span in contents.days.items() if first <= day <= last}
+    thin = {day: count for day, count in rows.items() if count < THIN_DAY_ROWS}
+    if len(thin) > limit and 2 * sum(thin.values()) > sum(rows.values()):
+        raise DataError(
+            f"{sum(thin.values()):,} of its rows are spread over {len(thin):,} days, from {min(thin)} to "
+            f"{max(thin)}. Check that the right column is read as the time. If it is, narrow start_date and "
+            "end_date, or raise ingest.max_thin_days."
+        )

@@ -16,6 +16,7 @@ from pt_pipeline.ingest.parse.blocks import blocks_for
 from pt_pipeline.ingest.parse.contents import (
     Contents,
     read_rows,
+    require_few_thin_days,
     require_mostly_readable,
     service_day,
     tally,
@@ -103,7 +104,11 @@ class Parser:
                     if not written_with:
                         self.write(job, mapping)
                     contents = tally(self.db, job.rows, uncounted(mapping, self.settings))
-            require_mostly_readable(self.db, job.rows, contents, self.settings.ingest.max_unreadable_share)
+            limits = self.settings.ingest
+            require_mostly_readable(self.db, job.rows, contents, limits.max_unreadable_share)
+            require_few_thin_days(
+                contents, self.settings.start_date, self.settings.last_day, limits.max_thin_days
+            )
         except DataError as error:
             rows = contents.rows if contents else count_rows(file, block)
             cure = _NAME_THEM if isinstance(error, MissingColumnsError) else ""
