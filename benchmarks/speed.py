@@ -29,6 +29,11 @@ from pt_pipeline.database import literal
 
 DISK_BYTES_PER_RIDE = 150
 
+READ_FILES = """
+import sys, pt_pipeline
+from pt_pipeline.orchestration.build.prerequisites import read_new_files
+read_new_files(pt_pipeline.Project(sys.argv[1]))
+"""
 STAYS = """
     select
         dense_rank() over (order by rider_id) as user_id, lat, lon,
@@ -155,7 +160,7 @@ def _month(root: Path, **options: Any) -> list[Timing]:
     for each in scenario.dates:
         simulation.write_day(each, truth=False)
         if sum(file.stat().st_size for file in cities.fare_files(root)) > 3e9:
-            readings.append(time_process(*COMMAND, "status", "--project", root))  # it reads new files
+            readings.append(time_process(sys.executable, "-c", READ_FILES, root))
             for file in cities.fare_files(root):
                 file.unlink()
     simulation.write_survey()

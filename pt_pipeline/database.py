@@ -8,10 +8,13 @@ from typing import NamedTuple
 import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from pt_pipeline.geometry import METRES_PER_DEGREE
+
 DUCKDB_MEMORY_SHARE = 0.8  # of the machine, when it is given no limit
-MACROS = """
+MACROS = f"""
 create temp macro metres_between(lat1, lon1, lat2, lon2) as
-    111195 * sqrt(pow(lat2 - lat1, 2) + pow((lon2 - lon1) * cos(radians((lat1 + lat2) / 2)), 2));
+    {METRES_PER_DEGREE}
+    * sqrt(pow(lat2 - lat1, 2) + pow((lon2 - lon1) * cos(radians((lat1 + lat2) / 2)), 2));
 create temp macro minutes_between(earlier, later) as (epoch_us(later) - epoch_us(earlier)) / 6e7;
 -- The coarsest step to which both times may have been cut.
 create temp macro rounding_s(a, b) as

@@ -46,7 +46,7 @@ def map_riders(
 
     batches = (
         batch
-        for first, last in _rider_ranges(db, source)
+        for first, last in rider_ranges(db, source)
         for batch in _whole_riders(run_sql(db, query, first_rider=first, last_rider=last, **variables))
     )
     for tables in _in_threads(work, batches, setting(db, "threads")):
@@ -87,7 +87,7 @@ class Spool:
         return pa.RecordBatchReader.from_batches(self._schema, batches())
 
 
-def _rider_ranges(db: DuckDBPyConnection, source: Table) -> Iterator[tuple[int, int]]:
+def rider_ranges(db: DuckDBPyConnection, source: Table) -> Iterator[tuple[int, int]]:
     """Equal ranges of ids, each small enough to sort in memory: ids are hashes, so they spread evenly.
 
     Ranges, not remainders, so that DuckDB skips the rest of a table that was written in order of rider.

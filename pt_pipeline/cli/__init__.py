@@ -216,6 +216,7 @@ def plan_survey(root: Path, size: int, cards: Path | None, month: date | None, o
     default="mixed",
     help="What buses record.",
 )
+@click.option("--exits/--no-exits", default=True, help="Whether the metro's gates record exits.")
 def simulate(folder: Path, **scenario: Any) -> None:
     """Write a made-up city's landing files and their truth."""
     from pt_pipeline.cli.simulating import simulate_city

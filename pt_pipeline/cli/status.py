@@ -10,7 +10,6 @@ from rich.text import Text
 
 from pt_pipeline.cli.problems import show_problems
 from pt_pipeline.cli.terminal import console, say
-from pt_pipeline.orchestration.build.prerequisites import read_new_files
 from pt_pipeline.orchestration.plan.pipeline import STEPS
 from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.orchestration.plan.task import Task
@@ -23,10 +22,7 @@ STYLES = {"failed": "red", "stale": "yellow", "current": "green", "no data": "di
 
 def show_status(root: Path) -> int:
     """Print each month's state and its days', and return the exit status."""
-    project = Project(root)
-    with console.status("Reading new files, to learn their days"):
-        read_new_files(project)
-    planner = Planner(project)
+    planner = Planner(Project(root))
     grid = Grid("Month", "Results", "Days", "", box=None, pad_edge=False)
     for month, days in groupby(_calendar(planner), month_of):
         heading: list[str | Text] = [f"{month:%Y-%m}", _styled(_state(planner, "month", month))]
@@ -35,7 +31,10 @@ def show_status(root: Path) -> int:
             heading = ["", ""]
     if planner.days:
         console.print(grid)
-    else:
+    if unread := planner.deliveries.unread_files():
+        files = ", ".join(f"{count:,} in landing/{source}" for source, count in unread.items())
+        say(f"Files not read yet, whose days may change: {files}. Use `pt-pipeline run`.", "yellow")
+    elif not planner.days:
         say("No data between start_date and end_date. Fare files go in landing/afc.")
     console.print("Network, survey and model:", _styled(_state(planner, "whole", None)))
     return int(show_problems(planner))

@@ -9,12 +9,14 @@ from duckdb import DuckDBPyConnection
 from pt_pipeline.cli.problems import show_problems
 from pt_pipeline.cli.terminal import console, say, short_path
 from pt_pipeline.database import connect
+from pt_pipeline.folders import SOURCES
 from pt_pipeline.orchestration.plan.pipeline import WRITERS
 from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.store.views import select_partitions
 from pt_pipeline.store.warehouse import WAREHOUSE_FILE
 from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
+from pt_pipeline.tables.graph import DESTINATION_SHARES
 from pt_pipeline.tables.raw import ROW_LEDGER
 from pt_pipeline.tables.report import REPORT
 from pt_pipeline.tables.results import COMMUTER_SHARE, RIDER_SEGMENTS
@@ -23,7 +25,7 @@ MONTHS_SHOWN = 3
 WITHOUT = {
     "afc": "No fare records: put files in landing/afc.",
     "gps": "No GPS, so bus stops and times are not calibrated.",
-    "network": "No stop list, so each stop is its own place, and there are no distances or flows.",
+    "network": "No stop list, so stops have a position only if the fares give one.",
     "survey": "No survey, so no model is trained.",
 }
 
@@ -64,7 +66,7 @@ def _row_lines(db: DuckDBPyConnection, planner: Planner) -> dict[str, str]:
         group by source, outcome order by outcome <> 'kept', total desc, outcome
     """).fetchall()
     lines = dict(WITHOUT)
-    for source in lines:
+    for source in SOURCES:
         if outcomes := {outcome: rows for folder, outcome, rows in ledger if folder == source}:
             lines[source] = f"{sum(outcomes.values()):,} read: {_counts(outcomes)}"
     return lines
@@ -72,15 +74,16 @@ def _row_lines(db: DuckDBPyConnection, planner: Planner) -> dict[str, str]:
 
 def _month_lines(db: DuckDBPyConnection, planner: Planner, month: Task) -> dict[str, str]:
     store = planner.project.store
-    days, segments, shares = (
+    days, segments, shares, destinations = (
         db.sql(select_partitions(store, table, [month.partition]))
-        for table in (SERVICE_DAYS, RIDER_SEGMENTS, COMMUTER_SHARE)
+        for table in (SERVICE_DAYS, RIDER_SEGMENTS, COMMUTER_SHARE, DESTINATION_SHARES)
     )
     stamps = (planner.stamp(TRAVEL_CHAINS, day) for day in planner.partitions("day", within=month))
     by_segment = dict(segments.aggregate("segment, count(*) as n").order("n desc, segment").fetchall())
     lines = {
         "Days": _counts(dict(days.aggregate("status, count(*) as n").order("n desc, status").fetchall())),
         "Chains": f"{sum(stamp.rows for stamp in stamps if stamp):,}",
+        "Ends": _destinations(dict(destinations.select("destination_source, share").fetchall())),
         "Cards": f"{sum(by_segment.values()):,}: {_counts(by_segment)}",
     }
     if month in planner.closed:
@@ -91,6 +94,12 @@ def _month_lines(db: DuckDBPyConnection, planner: Planner, month: Task) -> dict[
     if (report := Task(WRITERS[REPORT], month.partition).file) and (store.root / report).exists():
         lines["Report"] = short_path(store.root / report)
     return lines
+
+
+def _destinations(shares: dict[str, float]) -> str:
+    kinds = {"recorded": ("recorded", "gps"), "inferred": ("inferred", "habit"), "unknown": ("missing",)}
+    parts = (f"{sum(shares.get(one, 0) for one in sources):.1%} {kind}" for kind, sources in kinds.items())
+    return f"Journeys' destinations are {', '.join(parts)}." if shares else "No journey is on a complete day."
 
 
 def _count(adults: dict[str, Any]) -> str:

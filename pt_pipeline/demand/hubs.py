@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.chains.arrays import UNKNOWN
+from pt_pipeline.arrays import UNKNOWN
 from pt_pipeline.chains.stops import Stops
 
 

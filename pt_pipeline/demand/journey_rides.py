@@ -5,7 +5,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import run_sql
-from pt_pipeline.rider_batches import _rider_ranges
+from pt_pipeline.rider_batches import rider_ranges
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
 from pt_pipeline.tables.raw import IS_HOLDERS
 
@@ -52,7 +52,7 @@ def define_journey_rides(db: DuckDBPyConnection) -> None:
 
 def gather_by_riders(db: DuckDBPyConnection, query: Path, table: str) -> None:
     """Fill a temporary table from a query that uses `is_in_range`, with no more riders than fit in memory."""
-    for part, (first, last) in enumerate(_rider_ranges(db, CALIBRATED_STAGES)):
+    for part, (first, last) in enumerate(rider_ranges(db, CALIBRATED_STAGES)):
         rows = run_sql(db, query, first_rider=first, last_rider=last).sql_query()
         db.execute(
             f"insert into {table} {rows}" if part else f"create or replace temp table {table} as {rows}"

@@ -17,14 +17,17 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 # DuckDB 1.5 cannot read 2.0's default format, and formats before 1.5 take half as long again to write.
-_FORMAT = "(storage_version 'v1.5.0')"
+_FORMAT = "storage_version 'v1.5.0'"
+SMALL_ROWS = 200_000
+"""With the usual blocks a file takes half a megabyte at least. Small blocks slow a large table by half."""
 
 
 @contextmanager
-def writing(db: DuckDBPyConnection, path: Path, alias: str) -> Iterator[None]:
-    """Attach a file, new or not. It is complete on disk when the block ends without an error."""
+def writing(db: DuckDBPyConnection, path: Path, alias: str, rows: int = SMALL_ROWS) -> Iterator[None]:
+    """Attach a file, new or not, for about that many rows. It is complete if the block ends without error."""
+    options = f"({_FORMAT}, block_size 16384)" if rows < SMALL_ROWS else f"({_FORMAT})"
     with _in_a_plain_folder(path) as file:
-        db.execute(f"attach {literal(file)} as {alias} {'' if file.exists() else _FORMAT}")
+        db.execute(f"attach {literal(file)} as {alias} {'' if file.exists() else options}")
         try:
             yield
             db.execute(f"checkpoint {alias}")  # unlike closing, this reports a full disk

@@ -40,7 +40,7 @@ def prepare_store(store: Store) -> None:
         return
     with workspace(store, "warehouse") as folder, connect(threads=1) as db:
         for table in lacking:
-            with writing(db, folder / table.name, "draft"):
+            with writing(db, folder / table.name, "draft", rows=0):
                 db.execute(f"create table draft.{table.name} ({table.definition})")
             publish(folder / table.name, empty_file(store, table), Stamp(fingerprint=table.definition))
         if not warehouse.exists():

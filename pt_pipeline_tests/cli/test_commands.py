@@ -7,6 +7,9 @@ import sys
 import duckdb
 import pytest
 
+from pt_pipeline import Project
+from pt_pipeline.orchestration.build.prerequisites import read_new_files
+from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.simulation import Scenario, simulate
 from pt_pipeline_tests.projects import land_rides, new_project, pt_pipeline, query
 
@@ -93,6 +96,12 @@ def test_status_tells_current_from_stale_from_no_data(tmp_path):
     pt_pipeline("run", "--project", tmp_path)
     land_rides(tmp_path, "late.csv", "05-07", riders=[99])
 
+    assert "Files not read yet, whose days may change: 1 in landing/afc" in pt_pipeline(
+        "status", "--project", tmp_path
+    )
+    assert len(Planner(Project(tmp_path)).deliveries.listed("afc")) == 1
+
+    read_new_files(Project(tmp_path))
     lines = [" ".join(line.split()) for line in pt_pipeline("status", "--project", tmp_path).splitlines()]
 
     assert lines[1:6] == [

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.chains.arrays import Ints
+from pt_pipeline.arrays import Ints
 from pt_pipeline.database import run_sql, scalar
 
 BOARDING_M = 2500  # what a train covers in the five minutes that it takes to change and wait

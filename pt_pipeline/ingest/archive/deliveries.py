@@ -3,7 +3,7 @@
 The sensor imports this on every tick, so the code that parses files is imported only when one has landed.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -69,6 +69,20 @@ class Deliveries:
     def failures(self) -> list[str]:
         """Why each landed file that could not be used failed."""
         return [one.failure for one in self.listed() if one.failure and one.is_landed]
+
+    def unread_files(self) -> Counter[str]:
+        """How many files in each landing folder are new or have changed. Their names may be card numbers."""
+        read = {one.file_signature for one in self.catalogue.deliveries()}
+        return Counter(file.source for file in landed_files(self.store.root) if file.signature not in read)
+
+    def rows_between(self, first: date, last: date) -> int:
+        """The fare and GPS records of some days."""
+        return sum(
+            one.contents.days[day].rows
+            for (_, day), listed in self._by_day.items()
+            if first <= day <= last
+            for one in listed
+        )
 
     def withdrawn_files(self) -> list[str]:
         """The landed files that are not read, because they were forgotten."""

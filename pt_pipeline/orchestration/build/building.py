@@ -61,9 +61,10 @@ def build(
                 tidy(db, project)
                 planner.closed = Planner(project).closed
                 fingerprint = planner.fingerprint(task, problems=[])
+            records = planner.deliveries.rows_between(*task.dates)
             with ExitStack() as drafts:
                 for table, rows in results.items():
-                    drafts.enter_context(writing(db, folder / table.name, f"new_{table.name}"))
+                    drafts.enter_context(writing(db, folder / table.name, f"new_{table.name}", records))
                     conform(db, table, rows, task.partition).create(f"new_{table.name}.{table.name}")
                 stamps = {
                     table: _stamp(db, table, inspection, fingerprint, planner.version_of(task.step))

@@ -90,7 +90,7 @@ def _erase_from(
     if stamp is None:  # a damaged file cannot be searched
         store.remove(table, partition)
     elif riders := of.among(rows):
-        with writing(db, draft, "erasing"):
+        with writing(db, draft, "erasing", stamp.rows):
             db.execute(
                 f"create table erasing.{table.name} as from ({rows}) where ({is_one_of(riders)}) is not true"
             )
