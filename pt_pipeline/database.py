@@ -1,6 +1,7 @@
 """DuckDB connections, and the way that SQL files and values reach them."""
 
 import functools
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,7 @@ def connect(
 ) -> DuckDBPyConnection:
     """An in-memory connection that downloads nothing and keeps no row order unless a query asks for one."""
     _allow_many_open_files()
+    threads = threads or machine().cores
     limits = {"memory_limit": memory_mb and f"{memory_mb}MB", "threads": threads, "temp_directory": spill}
     db = duckdb.connect(
         config={
@@ -60,9 +62,11 @@ class Machine(NamedTuple):
 
 @functools.cache
 def machine() -> Machine:
-    """What this process may use: in a container, its limits. DuckDB reads them to set its own defaults."""
+    """What this process may use. DuckDB's defaults follow a container's quotas, but not its set of cores."""
     with duckdb.connect() as db:
-        return Machine(setting(db, "threads"), int(_memory_limit(db) / DUCKDB_MEMORY_SHARE / 1e6))
+        cores, memory_mb = setting(db, "threads"), int(_memory_limit(db) / DUCKDB_MEMORY_SHARE / 1e6)
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else cores
+    return Machine(min(cores, allowed), memory_mb)
 
 
 def run_sql(db: DuckDBPyConnection, path: Path, **variables: object) -> DuckDBPyRelation:
