@@ -83,6 +83,7 @@ def survey_trials(cache: Path, seeds: range, surveys: int) -> None:
             mean=("difference", "mean"),
             mean_size=("size", "mean"),
             largest=("size", "max"),
+            working_day_share_points=("points", "mean"),
             drift_alarms=("alarm", "sum"),
         ),
     )
@@ -93,7 +94,9 @@ def _against_whole(
 ) -> Iterator[dict[str, object]]:
     for name, db in parts.items():
         difference = 100 * (commuters(db) / commuters(whole) - 1)
-        yield {"by": by, "part": name, "difference": difference, "size": abs(difference), **_drift(db)}
+        then, now = (scalar(one, "select working_day_card_share from commuter_share") for one in (whole, db))
+        sizes = {"difference": difference, "size": abs(difference), "points": 100 * abs(now - then)}
+        yield {"by": by, "part": name, **sizes, **_drift(db)}
 
 
 def _drift(db: DuckDBPyConnection) -> dict[str, object]:

@@ -9,7 +9,7 @@ from benchmarks.commuters.months import Month
 from pt_pipeline.database import scalar
 from pt_pipeline.model.evidence import Evidence
 from pt_pipeline.model.metrics import accuracy, kappa, outcomes
-from pt_pipeline.model.planning import SurveyPlanner
+from pt_pipeline.model.planning import SurveyPlanner, fill
 from pt_pipeline.orchestration.assets.model import model_training
 from pt_pipeline.orchestration.assets.results import commuter_counts, feature_drift, rider_segments
 from pt_pipeline.orchestration.assets.survey import survey_matches
@@ -42,15 +42,11 @@ def station_survey(month: Month, number: int) -> np.ndarray:
 
 def planned_survey(db: DuckDBPyConnection) -> tuple[np.ndarray, float]:
     """Whom `plan-survey` picks from a list of all cards, and the interval's width that it expects."""
-    planner, cards = (
-        SurveyPlanner(db, SegmentSettings()),
-        db.table("indicators").order("rider_id")["rider_id"],
-    )
-    ids = cards.to_arrow_table()["rider_id"]
+    ids = db.sql("select rider_id from indicators order by rider_id").to_arrow_table()["rider_id"]
+    planner = SurveyPlanner(db, SegmentSettings())
     candidates = planner.candidates(ids, seed=0)
     quotas = planner.quotas(PLANNED, np.array([len(band) for band in candidates]))
-    chosen = np.concatenate([band[:quota] for band, quota in zip(candidates, quotas, strict=True)])
-    return ids.to_numpy()[chosen], planner.width(quotas)
+    return ids.to_numpy()[fill(quotas, candidates)], planner.width(quotas)
 
 
 def commuters(db: DuckDBPyConnection) -> int:

@@ -13,7 +13,7 @@ from pt_pipeline.errors import UsageError
 from pt_pipeline.ingest.archive.key import project_key
 from pt_pipeline.ingest.parse.cards import rider_ids
 from pt_pipeline.model.ensemble import served_row
-from pt_pipeline.model.planning import SurveyPlanner
+from pt_pipeline.model.planning import SurveyPlanner, fill
 from pt_pipeline.project import Project
 from pt_pipeline.report.card_list import read_cards
 from pt_pipeline.report.export import export_table
@@ -35,34 +35,39 @@ def plan_survey(root: Path, size: int, cards: Path | None, month: date | None, o
     db = project.connect(month)
     planner = SurveyPlanner(db, project.settings.segments)
     bands = np.array(planner.evidence.band_names)
+    listed = read_cards(cards) if cards else []
     if cards:
-        listed = read_cards(cards)
-        ids = rider_ids(db, project_key(project.root), listed, project.settings.operators)
-        candidates = planner.candidates(pa.array(ids, pa.uint64()), project.settings.model.seed)
-        available = np.array([len(band) for band in candidates])
-        if not available.any():
-            raise UsageError(
-                f"No card in {cards} is a classified adult's in {month:%B %Y} that has not been surveyed. "
-                "Check that the list spells card numbers as the fare files do, leading zeros included."
-            )
-        quotas = planner.quotas(size, available)
-        chosen = np.concatenate([band[:quota] for band, quota in zip(candidates, quotas, strict=True)])
-        plan = {"card_id": np.array(listed)[chosen], "band": bands.repeat(quotas)}
+        ids = pa.array(
+            rider_ids(db, project_key(project.root), listed, project.settings.operators), pa.uint64()
+        )
     else:
-        available = planner.adults
-        quotas = planner.quotas(size, available)
-        plan = {"days_from": planner.evidence.band_days, "band": bands, "adults": available, "quota": quotas}
+        ids = db.sql("select rider_id from rider_segments").to_arrow_table()["rider_id"]
+    candidates = planner.candidates(ids, project.settings.model.seed)
+    available = np.array([len(band) for band in candidates])
+    if not available.any():
+        raise UsageError(
+            f"No card in {cards} is a classified adult's in {month:%B %Y} that has not been surveyed. Check "
+            "that the list spells card numbers as the fare files do, leading zeros included."
+            if cards
+            else f"Every adult who is classified in {month:%B %Y} has been surveyed already."
+        )
+    quotas = planner.quotas(size, available)
+    if cards:
+        plan = {"card_id": np.array(listed)[fill(quotas, candidates)], "band": bands.repeat(quotas)}
+    else:
+        days = planner.evidence.band_days
+        plan = {"days_from": days, "band": bands, "adults": planner.adults, "quota": quotas}
     db.register(PLAN.name, pa.table(plan))
     export_table(db, PLAN, out, cards=None, key="")
 
-    say(
-        f"{f'Travel in {month:%B %Y}':26}{'Listed' if cards else 'Adults':>10}{'Surveyed':>10}{'Ask':>8}",
-        "bold",
-    )
-    for band in zip(bands, available, planner.evidence.band_respondents, quotas, strict=True):
-        say("{:26}{:>10,}{:>10,}{:>8,}".format(*band))
+    say(f"{f'Travel in {month:%B %Y}':26}{'Adults':>10}{'Surveyed':>10}{'Available':>11}{'Ask':>8}", "bold")
+    for band in zip(bands, planner.adults, planner.evidence.band_respondents, available, quotas, strict=True):
+        say("{:26}{:>10,}{:>10,}{:>11,}{:>8,}".format(*band))
     if quotas.sum() < size:
         say(f"Only {quotas.sum():,} cards can be asked.", "yellow")
+    needed = project.settings.model.min_respondents
+    if quotas.sum() + planner.evidence.band_respondents.sum() < needed:
+        say(f"A model, and so an interval, needs {needed} respondents in all.", "yellow")
     for line in _outlook(planner, quotas):
         say(line)
     say(f"Wrote the plan to {out}")

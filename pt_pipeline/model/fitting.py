@@ -46,11 +46,8 @@ def fit_ensembles(
     rng: np.random.Generator,
 ) -> list[Ensemble]:
     """An ensemble per row of the mask `seen`, which it alone shapes. All their networks train together."""
-    units, width, limits = (
-        model.hidden_units,
-        len(names) + 1,
-        (segments.rule_day_rate, segments.rule_min_days),
-    )
+    units, width = model.hidden_units, len(names) + 1
+    limits = segments.rule_day_rate, segments.rule_min_days
     knows_rule = not set(RULE_INPUTS).isdisjoint(names)  # the paper's seven are served without our stays
     prior = FROM_THE_RULE if knows_rule else FROM_NOTHING
     fixed = as_tensor(np.vstack([knows_rule * rule_units(sample.columns, *limits), np.ones(len(sample))]))

@@ -87,3 +87,8 @@ class SurveyPlanner:
         """).fetchnumpy()
         bands, rng = self.evidence.band_of(found["atd"]), np.random.default_rng(seed)
         return [rng.permutation(found["position"][bands == band]) for band in range(len(self.adults))]
+
+
+def fill(quotas: np.ndarray, candidates: list[np.ndarray]) -> np.ndarray:
+    """The first of each band's candidates, band by band."""
+    return np.concatenate([band[:quota] for band, quota in zip(candidates, quotas, strict=True)])

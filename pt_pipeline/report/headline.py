@@ -39,8 +39,8 @@ def headline_of(db: DuckDBPyConnection, privacy: PrivacySettings) -> Headline:
         answer = f"{adults['commuters']:,} adult cards belong to commuters"
         explanation = _explanation(adults)
         tiles = [
-            _working_day(adults, "card", "Of a working day's adult cards"),
-            _working_day(adults, "journey", "Of a working day's adult journeys"),
+            _working_day(adults, "card"),
+            _working_day(adults, "journey"),
             _method(db, adults),
             completeness,
         ]
@@ -52,15 +52,16 @@ def _explanation(adults: Row) -> str:
     interval = "The 95% interval is {commuters_low:,} to {commuters_high:,}. "
     among = (
         "They are {share:.1%} of the {classified:,} adult cards classified, a share that falls with a "
-        "longer window, as more occasional cards appear. Shares of an average working day do not. {note}"
+        "longer window, as more occasional cards appear. Their shares of the adult cards and journeys of an "
+        "average working day do not. {note}"
     )
     return (interval * (adults["commuters_low"] is not None) + among).format(**adults)
 
 
-def _working_day(adults: Row, unit: str, label: str) -> Tile:
+def _working_day(adults: Row, unit: str) -> Tile:
     share, low, high = (adults[f"working_day_{unit}_share{end}"] for end in ("", "_low", "_high"))
     interval = "A rule gives no interval" if low is None else f"95% interval: {low:.1%} to {high:.1%}"
-    return Tile(label, f"{share or 0:.1%}", interval)
+    return Tile(f"Share of working-day {unit}s", "None seen" if share is None else f"{share:.1%}", interval)
 
 
 def _method(db: DuckDBPyConnection, adults: Row) -> Tile:
