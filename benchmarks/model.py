@@ -126,7 +126,8 @@ def drift_trials(cache: Path, seeds: range) -> None:
 
 def time_steps(month: Month, riders: int) -> None:
     """Training on a survey, then a month of `riders` copies of the city's riders and their journeys."""
-    db, seconds = classify(month, station_survey(month, 0)), {}
+    respondents = classify(month, station_survey(month, 0)).table("survey_join").to_arrow_table()
+    db, seconds = month.connect(survey_join=respondents), {}
     for step in (model_training, model_study, *RESULTS):
         if step is RESULTS[0]:
             copies = math.ceil(riders / scalar(db, "select count(*) from indicators"))
