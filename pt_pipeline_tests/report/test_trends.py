@@ -113,8 +113,8 @@ def test_the_index_links_to_each_month_and_marks_what_changed(db, tmp_path):
     page = index_of(db, tmp_path, usual, usual, counts({None: 4900, "Mill": 4700, SCRIPT: 200}))
     assert all(f'href="2019-0{month}.html"' in page.source for month in "567")
     assert "1 figure changed beyond noise from June to July 2019" in page.texts
-    assert f"{SCRIPT} 400 400 ▼\u00a0200 Down 200, beyond noise" in page.text
-    assert "Mill 4,600 4,600 4,700 Up 100, within noise" in page.text
+    assert f"{SCRIPT} 400 400 ▼\u00a0200 −200 beyond noise" in page.text
+    assert "Mill 4,600 4,600 4,700 +100 within noise" in page.text
     assert "svg" in page.tags and "script" not in page.tags
 
 

@@ -70,6 +70,8 @@ def durations(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None
         )
     )
     caption = f"Without the walk at each end. The last bar is all over {bands[-1]['from']} minutes."
+    if bands[-1]["from"] >= SHORT_MINUTES:
+        caption += f" The colour changes at {SHORT_MINUTES} and {LONG_MINUTES}."
     if (estimated := cities[0]["estimated_share"] or 0) >= 0.005:
         caption += f" For {estimated:.0%} of journeys, a time is estimated from like rides."
     return Figure("Each commuter's usual journey to work", caption, sized(chart, HALF, 220))

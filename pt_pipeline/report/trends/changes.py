@@ -9,8 +9,11 @@ from pt_pipeline.report.style import Row
 
 FALSE_ALARMS = 0.05
 """The chance that like months have any change called real: for the city, and again for the districts."""
-CALENDAR_ERROR = 0.01
-"""Months differ in length and holidays, which no number of riders averages away. Of the value, or of 100%."""
+CALENDAR_ERRORS = {"journeys": 0.01, "commute_minutes": 0.01, "commuters": 0.02, "hybrid_share": 0.02}
+"""Months differ in length and holidays, which no number of riders averages away. Of the value, or of 100%.
+
+Verdicts feel it most: a month with more working days finds more commuters.
+"""
 OWN_VARIATION = 0.1
 """Riders who stay still vary, and some are placed in another zone. That counts as this much turnover."""
 PER_HIDDEN_RIDER = {"commuters": 1, "journeys": 2}
@@ -65,7 +68,7 @@ def _change(before: Row, after: Row, turnover: float, least: int, compared: int)
     )
     # These two are common to all districts, so their number does not matter. One model serves both months.
     model = max(row["model_error"] or 0 for row in shown)
-    calendar = CALENDAR_ERROR * (1 if is_share else largest)
+    calendar = CALENDAR_ERRORS[after["measure"]] * (1 if is_share else largest)
     chance = _deviations(compared) * math.sqrt(variance)
     return Change(new - old, math.hypot(chance, _deviations(1) * model, _deviations(1) * calendar))
 

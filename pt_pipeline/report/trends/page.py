@@ -36,7 +36,7 @@ MEASURES = {
     "journeys": Measure("Journeys on a working day", "By where they begin.", ",.0f", "{:,.0f}"),
     "commuters": Measure("Commuters", "By where they live.", ",.0f", "{:,.0f}"),
     "commute_minutes": Measure("Mean minutes to work", "By where commuters live.", ".1f", "{:.1f}"),
-    "hybrid_share": Measure("Hybrid share", "Of the commuters who live there.", ".1%", "{:.1f} points", 100),
+    "hybrid_share": Measure("Hybrid share", "Of the commuters who live there.", ".1%", "{:.1f} pt", 100),
 }
 
 
@@ -234,10 +234,16 @@ def _districts(history: History) -> list[Listing]:
                 caption += f": first those that changed, then the largest. {MARKS}"
             else:
                 caption += ", the largest first." + " No change is beyond noise." * any(latest_first)
-            numbers = {f"{month:%b %Y}": "" for month in months}
+            numbers = dict.fromkeys(list(rows[0])[1:], "")
             listings.append(Listing(measure.name, caption, rows, numbers, is_wide=True))
     return listings
 
 
 def _overall(change: Change | None, measure: Measure) -> Cell | None:
-    return Cell(_verdict(change, measure) or "", is_strong=change.is_real) if change else None
+    if not change:
+        return None
+    size, noise = (measure.step.format(measure.scale * n) for n in (abs(change.difference), change.noise))
+    sign = "−+"[change.difference > 0] * (size != measure.step.format(0))
+    return Cell(
+        sign + size, f"{'beyond' if change.is_real else 'within'} noise, ±{noise}", is_strong=change.is_real
+    )
