@@ -17,7 +17,9 @@ from pt_pipeline.report.trends.changes import Change, Key, Month, changes_betwee
 from pt_pipeline.report.writing import write_page
 from pt_pipeline.settings.operations import PrivacySettings
 
-MONTHS_BY_DISTRICT, LARGEST_DISTRICTS, CHANGED_DISTRICTS = 13, 12, 25
+MONTHS_BACK, LATEST_MONTHS = 13, 6
+"""Districts are shown a year ago, and in the latest months."""
+LARGEST_DISTRICTS, CHANGED_DISTRICTS = 12, 25
 MONTHS_FOR_A_CHART = 3
 MARKS = "▲ and ▼ mark a change from the month before that is beyond noise."
 
@@ -47,7 +49,7 @@ class History:
         self.paths = dict(db.sql("select month, path from report order by month").fetchall())
         self.months, self._least = list(self.paths), privacy.min_group_riders
         self.figures: dict[date, Month] = {month: {} for month in self.months}
-        recent = self.months[-MONTHS_BY_DISTRICT - 1 :] or [date.max]
+        recent = self.months[-MONTHS_BACK - 1 :] or [date.max]
         rows = db.sql(f"""
             from trends semi join report using (month) where zone is null or month >= '{recent[0]}'
             order by month, measure, zone
@@ -202,8 +204,9 @@ def _chart(history: History, name: str) -> Figure | None:
 
 
 def _districts(history: History) -> list[Listing]:
-    if not (months := history.months[-MONTHS_BY_DISTRICT:]):
+    if not (months := history.months[-MONTHS_BACK:]):
         return []
+    months = months[:1] + months[1:][-LATEST_MONTHS:]
     overall = history.between(months[0], months[-1]) if len(months) > 1 else {}
     listings = []
     for name, measure in MEASURES.items():
