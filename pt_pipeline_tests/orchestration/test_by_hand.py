@@ -15,7 +15,7 @@ STILL_WAITING = {"input_freshness.warning"}  # the tests' fares stop long before
 def test_a_month_or_its_report_first_builds_all_that_it_needs(tmp_path, instance):
     land_rides(new_project(tmp_path), "may.csv", "05-06", "05-07")
     assert materialize(tmp_path, "build_month", "2019-05-01", instance=instance).success
-    assert set(update(tmp_path)) == {"input_freshness", "rejected_rows"}
+    assert set(update(tmp_path)) == {"input_freshness", "rejected_rows", "report_index"}
     assert query(tmp_path, "select rows from row_ledger where source = 'afc'") == [(48,)]
 
     (tmp_path / "pipeline.toml").write_text(SETTINGS + "[chains]\nmax_gate_wait_minutes = 33")
