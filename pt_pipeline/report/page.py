@@ -32,7 +32,7 @@ from pt_pipeline.settings.demand import DemandSettings
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline.settings.service import DirectServiceSettings
 
-COMMUTERS = "commuters, whom only a longer run of complete days can show"
+COMMUTERS = "more commuters, and enough complete days to tell who they are"
 FARES = "fare records of more riders on a complete day"
 
 

@@ -104,7 +104,7 @@ def test_a_few_days_with_no_verdicts_still_show_stops_routes_loads_and_the_matri
     )
     assert {"The busiest routes", "The busiest stops", "Bus 7 towards 동탄역 人民广场"} <= set(page.texts)
     assert "From A Elsewhere A\u2002Mill – 40" in page.text
-    assert "Commute times needs" in page.text
+    assert "Commute times. This needs" in page.text
 
 
 def test_a_full_month_fills_every_block(full):
