@@ -11,13 +11,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from duckdb import DuckDBPyConnection
-from pandas import DataFrame, array
+from pandas import DataFrame, IntervalDtype, PeriodDtype, array
 
 from pt_pipeline.database import connect, literal, machine, prepare, scalar
 from pt_pipeline.errors import DataError
 from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.ingest.archive.key import KEY_FILE
 from pt_pipeline.ingest.parse.cards import rider_ids
+from pt_pipeline.ingest.parse.mapping import plain
 from pt_pipeline.orchestration.plan.pipeline import RECEIVING, STEPS
 from pt_pipeline.orchestration.plan.step import Reading, Step
 from pt_pipeline.orchestration.plan.task import Task
@@ -61,7 +62,7 @@ def analyse(
         "survey": survey,
         "counts": counts,
     }
-    frames = {name: _with_index(name, frame) for name, frame in given.items() if frame is not None}
+    frames = {name: _plain(name, frame) for name, frame in given.items() if frame is not None}
     checked = check_settings({"start_date": EARLIEST, **settings}, Path.cwd(), "settings")
     with TemporaryDirectory() as folder:
         analysis = _Analysis(Path(folder), checked)
@@ -93,7 +94,8 @@ class _Analysis:
         for name, frame in frames.items():
             path = root / "landing" / FOLDERS.get(name, name) / f"{name}.parquet"
             path.parent.mkdir(parents=True, exist_ok=True)
-            self.db.from_df(frame).to_parquet(str(path))
+            if not frame.empty:
+                self.db.from_df(frame).to_parquet(str(path))
         self.build(RECEIVING)
         if failures := self.deliveries.failures():
             raise DataError(_in_callers_terms("\n".join(failures)))
@@ -143,11 +145,13 @@ class _Analysis:
         return db
 
 
-def _with_index(name: str, frame: object) -> DataFrame:
-    """An index that has a name is a column like any other."""
+def _plain(name: str, frame: object) -> DataFrame:
+    """An index that has a name becomes a column, and the types that only pandas knows become text."""
     if not isinstance(frame, DataFrame):
         raise TypeError(f"{name} must be a pandas DataFrame, not {type(frame).__name__}.")
-    return frame.reset_index(drop=not set(frame.index.names) - {None, *frame.columns})
+    odd = (column for column, kind in frame.dtypes.items() if isinstance(kind, PeriodDtype | IntervalDtype))
+    has_names = bool(set(frame.index.names) - {None, *frame.columns})
+    return frame.astype(dict.fromkeys(odd, "str")).reset_index(drop=not has_names)
 
 
 def _select(task: Task, reading: Reading) -> str:
@@ -167,8 +171,9 @@ def _select(task: Task, reading: Reading) -> str:
 
 def _list_cards(db: DuckDBPyConnection, afc: DataFrame, settings: Settings) -> None:
     """The table `cards`, by which results are joined to the caller's own rows."""
-    if "card_id" in afc:
-        cards = DataFrame({"card_id": afc["card_id"].dropna().unique()})
+    column = {plain(str(name)): name for name in afc}.get(plain("card_id"))
+    if column is not None:
+        cards = DataFrame({"card_id": afc[column].dropna().unique()})
         ids = rider_ids(db, KEY, list(map(str, cards["card_id"])), settings.operators)
         db.from_df(cards.assign(rider_id=array(ids, dtype="UInt64"))).create("cards")
 

@@ -44,7 +44,11 @@ def test_dataframes_give_the_tables_that_files_give_and_leave_nothing_on_disk(tm
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     rides = landed(root, "afc/*").astype({"board_time": "datetime64[ns]", "mode": "category"})
 
-    db = analyse(rides.set_index("card_id"), stops=landed(root, "network/*"), settings=ZONE)
+    rides = (
+        rides.assign(billed=pd.Period("2019-05")).rename(columns={"card_id": "Card ID"}).set_index("Card ID")
+    )
+
+    db = analyse(rides, stops=landed(root, "network/*"), gps=pd.DataFrame(), settings=ZONE)
 
     assert list(scratch.iterdir()) == []
     assert db.sql("select count(*) from travel_chains join cards using (rider_id)").fetchall() == [(48,)]

@@ -47,8 +47,8 @@ def show_receipt(receipt: Receipt, project: Project) -> None:
         operator = max(card_operators(project.settings))
         hint = f" An operator's own card is written as {operator}:NUMBER." if operator else ""
         say(
-            f"Not known, as the archive had no row of them: {_places(receipt.unknown, receipt)}. "
-            f"Check the spelling, and any leading zeros.{hint}",
+            f"The archive had no fare of {_places(receipt.unknown, receipt)}. Unless those have expired, "
+            f"check the spelling and any leading zeros, and erase again.{hint}",
             "yellow",
         )
     _show_counts("Rows removed from the archive", receipt.archive_rows)

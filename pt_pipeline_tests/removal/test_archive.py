@@ -65,6 +65,14 @@ def test_an_erased_card_goes_from_the_survey_without_its_zeros_and_from_others_a
     ]
 
 
+def test_a_questionnaire_stays_if_its_shorter_number_is_another_riders_card(agency):
+    agency.land("afc/b.csv", RIDES + ride("410041", "A 08:00"))
+    agency.land("survey/s.csv", SURVEY + "410041,yes,2019-05-06,\n")
+    agency.receive()
+    erase(agency, ONE)
+    assert agency.build(raw.survey).rows("select rider_id from survey") == [(agency.rider_id("410041"),)]
+
+
 def test_an_expired_month_loses_cash_fares_questionnaires_and_quoted_values(agency):
     agency.land("afc/b.csv", RIDES + ride("", "A 08:00") + ride(ONE, "A soon"))
     agency.land("survey/wave.csv", f"{SURVEY}{ONE},yes,2019-05-20,\n{OTHER},no,{JUNE},\n")

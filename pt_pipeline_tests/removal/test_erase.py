@@ -49,6 +49,13 @@ def test_the_receipt_names_the_rows_and_every_landed_file_that_holds_the_card(tm
     assert traces(root, [card(3), "77777777"]) == []
 
 
+def test_a_card_that_only_the_survey_spells_so_is_reported_as_having_no_fares(tmp_path):
+    root = new_project(tmp_path)
+    (root / "landing/afc/a.csv").write_text("card_id,board_time\n0012345601,2019-05-06 08:00\n")
+    (root / "landing/survey/s.csv").write_text("card_id,is_commuter,survey_date\n12345601,yes,2019-05-06\n")
+    assert erase(Project(root), ["12345601"]).unknown == [1]
+
+
 def test_an_operators_card_is_erased_and_anothers_with_that_number_is_not(tmp_path):
     operators = "".join(
         f'[[operators]]\nname = "{name}"\nfiles = "{name}*"\nown_ids = ["card"]\n'

@@ -48,6 +48,11 @@ def test_months_are_counted_from_the_newest_fares_and_none_goes_before_it_is_bui
 
     assert [(one.month, one.fares) for one in overdue_months(planner)] == [(date(2019, 5, 1), 60)]
     assert list(expire_months(planner)) == []
+
+    (root / "landing/afc/seventh.csv").write_text("who,when\nme,2019-05-07\n")
+    read_new_files(Project(root))
+    [overdue] = overdue_months(Planner(Project(root)))
+    assert overdue.waits_until == "landing/afc/seventh.csv is corrected or removed"
     assert "keeps its riders' rows until deliveries is built" in next(retention_notes(planner))
 
 

@@ -43,7 +43,7 @@ def purge(archive: Archive, settings: Settings) -> None:
     for delivery in _about_riders(archive):
         if delivery.purged != _purge_mark(delivery, removals):
             if riders := search.riders_in(delivery):
-                _blank(archive, delivery, _is_row_of(riders, archive.rows(delivery), archive), ERASED)
+                _blank(archive, delivery, is_one_of(riders), ERASED)
             purged = archive.deliveries[delivery.number]
             archive.note(purged.but(purged=_purge_mark(purged, removals)))
 
@@ -53,9 +53,8 @@ def with_rows_counted(archive: Archive, erasure: Erasure, settings: Settings) ->
     search, found, rows = _Search(archive, [erasure], settings), set[str](), Counter[int]()
     for delivery in _about_riders(archive):
         if riders := search.riders_in(delivery):
-            found.update(map(tombstone, riders))
-            every = archive.rows(delivery)
-            rows[delivery.number] = len(archive.db.sql(f"{every} where {_is_row_of(riders, every, archive)}"))
+            found.update(map(tombstone, riders if delivery.source == "afc" else ()))
+            rows[delivery.number] = len(archive.db.sql(f"{archive.rows(delivery)} where {is_one_of(riders)}"))
     return erasure.model_copy(update={"found": found, "rows": dict(rows)})
 
 
@@ -81,10 +80,27 @@ class _Search:
         if not delivery.contents.taken:
             return []
         rows = self._archive.rows(delivery)
-        if _has_padded_ids(rows, self._archive):
-            rows = f"select unnest([rider_id] || coalesce(rider_id_by_length, [])) as rider_id {rows}"
         cards = self._cards[card_operator_of(delivery, self._settings)]
-        return [rider for rider in self._tombstones.among(rows) if tombstone(rider) in cards]
+
+        def erased(among: str) -> list[int]:
+            return [rider for rider in self._tombstones.among(among) if tombstone(rider) in cards]
+
+        if "rider_id_by_length" not in self._archive.db.sql(rows).columns:
+            return erased(rows)
+        padded = erased(f"select unnest(rider_id_by_length) as rider_id {rows}")
+        return [*erased(rows), *self._without_zeros(padded, rows)]
+
+    def _without_zeros(self, padded: list[int], questionnaires: str) -> list[int]:
+        """The ids of those that lost these cards' leading zeros, unless what is left is another's card."""
+        db, fares = self._archive.db, [one for one in self._archive.readable() if one.source == "afc"]
+        query = (
+            f"select rider_id {questionnaires} where list_has_any(rider_id_by_length, '{padded}'::ubigint[])"
+        )
+        short = {rider for (rider,) in db.sql(query).fetchall()} - {*padded}
+        if short and fares:
+            riding = f"select distinct rider_id {self._archive.rows(*fares)} where {is_one_of(short)}"
+            short -= {rider for (rider,) in db.sql(riding).fetchall()}
+        return list(short)
 
 
 def _about_riders(archive: Archive) -> list[Delivery]:
@@ -93,17 +109,6 @@ def _about_riders(archive: Archive) -> list[Delivery]:
 
 def _purge_mark(delivery: Delivery, removals: Removals) -> str:
     return short_hash(delivery.row_files, len(removals.erasures))
-
-
-def _has_padded_ids(rows: str, archive: Archive) -> bool:
-    """A questionnaire also has the ids that its card would have with leading zeros."""
-    return "rider_id_by_length" in archive.db.sql(rows).columns
-
-
-def _is_row_of(riders: list[int], rows: str, archive: Archive) -> str:
-    if _has_padded_ids(rows, archive):
-        return f"{is_one_of(riders)} or list_has_any(rider_id_by_length, '{riders}'::ubigint[])"
-    return is_one_of(riders)
 
 
 def _expire(archive: Archive, delivery: Delivery, removals: Removals, settings: Settings) -> None:

@@ -76,7 +76,7 @@ class Erasure(BaseModel):
     operators: set[str]
     """All those whose cards were then told apart."""
     found: set[str] = Field(default_factory=set)
-    """Those of `cards` that had rows."""
+    """Those of `cards` that had fares."""
     rows: dict[int, int] = Field(default_factory=dict)
     """How many, by delivery."""
 

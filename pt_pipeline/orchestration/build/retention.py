@@ -38,8 +38,8 @@ class Expiry(NamedTuple):
     month: date
     fares: int
     questionnaires: int
-    waits_for: Task | None
-    """Something that must be built from its rows before they go."""
+    waits_until: str | None
+    """What must happen before its rows go."""
 
 
 def overdue_months(planner: Planner) -> list[Expiry]:
@@ -56,7 +56,7 @@ def overdue_months(planner: Planner) -> list[Expiry]:
     newest = max((day for day in planner.days if by_day[day] >= least), default=date.min)
     asked, expired = planner.questionnaires(), planner.deliveries.removals.expired_months
     return [
-        Expiry(month, by_month[month], asked.get(month, 0), _first_unbuilt(planner, month))
+        Expiry(month, by_month[month], asked.get(month, 0), _obstacle(planner, month))
         for month in sorted({*+by_month, *asked} - {*expired})
         if 12 * (newest.year - month.year) + newest.month - month.month >= settings.privacy.keep_months
     ]
@@ -66,7 +66,7 @@ def expire_months(planner: Planner) -> Iterator[str]:
     """Close each overdue month that is ready, and say so. The next intake of files removes its rows."""
     settings = planner.project.settings
     for expiry in overdue_months(planner):
-        if expiry.waits_for is None:
+        if expiry.waits_until is None:
             closed = _close(planner, expiry.month, has_expired=True)
             has_report = any(name.endswith(".html") for name in closed.files)
             yield " ".join(
@@ -84,10 +84,10 @@ def expire_months(planner: Planner) -> Iterator[str]:
 def retention_notes(planner: Planner) -> Iterator[str]:
     """What a user should know of closed months, and of those that should be closed and are not."""
     for expiry in overdue_months(planner):
-        if expiry.waits_for:
+        if expiry.waits_until:
             yield (
                 f"{expiry.month:%B %Y} is past privacy.keep_months, but keeps its riders' rows until "
-                f"{expiry.waits_for} is built."
+                f"{expiry.waits_until}."
             )
     closed = planner.closed.months
     late = {
@@ -125,10 +125,15 @@ def follow_the_dates(planner: Planner) -> None:
             _close(planner, month, has_expired=False)
 
 
-def _first_unbuilt(planner: Planner, month: date) -> Task | None:
-    """A month outside the dates has no results to wait for."""
-    tasks = filter(planner.has_data, _closing_tasks(planner, month) if month in planner.months else ())
-    return next((task for task in [Task(RECEIVING, None), *tasks] if planner.state(task) != "current"), None)
+def _obstacle(planner: Planner, month: date) -> str | None:
+    """A month outside the dates has no results to wait for. A file that failed may be of any month."""
+    has_results = month in planner.months
+    for one in planner.deliveries.listed() if has_results else ():
+        if one.failure and one.is_landed and not one.is_in_force:
+            return f"{one.label} is corrected or removed"
+    tasks = filter(planner.has_data, _closing_tasks(planner, month) if has_results else ())
+    unbuilt = (task for task in [Task(RECEIVING, None), *tasks] if planner.state(task) != "current")
+    return next((f"{task} is built" for task in unbuilt), None)
 
 
 def _has_results(planner: Planner, month: date) -> bool:
