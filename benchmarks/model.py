@@ -147,10 +147,7 @@ def real(root: Path, data: Path) -> None:
     for source in ("afc", "survey"):
         (root / "landing" / source).mkdir(parents=True)
     shutil.copy(data / "survey.csv", root / "landing/survey")
-    # HoWDe names each place after its person, and an id that holds a card number is removed on reading.
-    rides, ends = pd.read_csv(data / "rides.csv", dtype=str), ["board_stop", "alight_stop"]
-    rides[ends] = pd.factorize(rides[ends].to_numpy().ravel())[0].reshape(-1, 2)
-    rides.to_csv(root / "landing/afc/rides.csv", index=False)
+    shutil.copy(data / "rides.csv", root / "landing/afc")
     (root / "pipeline.toml").write_text(HOWDE_SETTINGS)
     update(root)
     scores = Project(root).connect().sql("from model_scores order by kappa desc").df()

@@ -76,11 +76,13 @@ def plan_survey(root: Path, size: int, cards: Path | None, month: date | None, o
 def _month_with_verdicts(project: Project, month: date | None) -> date:
     latest = built_month(project, month)
     with project.connect(month) as db:
-        found: date | None = scalar(db, "select max(month) from commuter_share where classified > 0")
+        found: date | None = scalar(
+            db, "select max(month) from rider_segments where segment in ('commuter', 'non_commuter')"
+        )
     if found is None:
         raise UsageError(
-            f"No adult is classified in {latest:%B %Y}, so there is nobody to plan for. The summary of "
-            "`pt-pipeline run` says why."
+            f"No adult is classified in {latest:%B %Y}, or its riders' rows have expired, so there is nobody "
+            "to plan for. The summary of `pt-pipeline run` says which."
         )
     return found
 
