@@ -16,7 +16,7 @@ from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.store.views import select_partitions
 from pt_pipeline.store.warehouse import WAREHOUSE_FILE
 from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
-from pt_pipeline.tables.graph import DESTINATION_SHARES
+from pt_pipeline.tables.graph import DESTINATION_SHARES, SOURCES_IN_BRIEF
 from pt_pipeline.tables.raw import ROW_LEDGER
 from pt_pipeline.tables.report import REPORT
 from pt_pipeline.tables.results import COMMUTER_SHARE, RIDER_SEGMENTS
@@ -97,8 +97,10 @@ def _month_lines(db: DuckDBPyConnection, planner: Planner, month: Task) -> dict[
 
 
 def _destinations(shares: dict[str, float]) -> str:
-    kinds = {"recorded": ("recorded", "gps"), "inferred": ("inferred", "habit"), "unknown": ("missing",)}
-    parts = (f"{sum(shares.get(one, 0) for one in sources):.1%} {kind}" for kind, sources in kinds.items())
+    parts = (
+        f"{sum(shares.get(one, 0) for one in sources):.1%} {kind}"
+        for kind, sources in SOURCES_IN_BRIEF.items()
+    )
     return f"Journeys' destinations are {', '.join(parts)}." if shares else "No journey is on a complete day."
 
 

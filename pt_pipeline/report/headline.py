@@ -82,7 +82,7 @@ def _volume(db: DuckDBPyConnection, privacy: PrivacySettings) -> list[Tile]:
     cards, journeys = (sum(segment[measure] for segment in segments) for measure in ("riders", "journeys"))
     return [
         Tile("Cards", f"{cards:,}", "of every type"),
-        Tile("Journeys", f"{journeys:,}", "on complete days"),
+        Tile("Journeys", f"{journeys:,}", "by card holders, on complete days"),
     ]
 
 

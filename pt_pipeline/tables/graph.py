@@ -16,6 +16,11 @@ from pt_pipeline.tables.schema import (
 
 SLOTS = 9
 DESTINATION_SOURCES = ("recorded", "gps", "inferred", "habit", "missing")
+SOURCES_IN_BRIEF = {
+    "recorded": ("recorded", "gps"),
+    "inferred": ("inferred", "habit"),
+    "unknown": ("missing",),
+}
 PURPOSES = ("home", "work", "study", "other")
 
 PAPER_FEATURES = ("atd", "ant", "odcn", "rc", "dtc", "tpf", "tse")

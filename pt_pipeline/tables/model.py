@@ -145,6 +145,7 @@ MODEL_CALIBRATION = Table(
         count("respondents", "Respondents in it."),
         share("predicted", "Their mean cross-validated probability.", required=True),
         share("observed", "The share who say that they commute.", required=True),
+        *CONFUSION,
     ],
     figures={"Calibration error": "round(weighted_avg(abs(predicted - observed), respondents), 3)"},
 )

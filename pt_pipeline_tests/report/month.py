@@ -206,8 +206,10 @@ def full_month():
                 | {"features": "paper", "commuters_right": 32, "commuters_missed": 2}
                 | {"others_mistaken": 0, "others_right": 9}
             ],
-            "model_predictions": [{"is_commuter": True, "commuter_probability": 0.9}] * 12,
-            "model_calibration": [{"predicted": 0.8, "observed": 0.75, "respondents": 40}],
+            "model_calibration": [
+                {"predicted": 0.8, "observed": 0.75, "respondents": 40}
+                | {"commuters_right": 12, "commuters_missed": 0}
+            ],
             "model_trials": [
                 TRIAL | {"experiment": name}
                 for name in ("hidden_units", "training_function", "training_size")

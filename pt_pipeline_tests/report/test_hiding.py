@@ -165,3 +165,10 @@ def test_a_routes_peak_is_per_hour_and_no_step_in_its_load_is_one_rider(db):
     listing, profile = routes.busiest_routes(db, PRIVACY, DemandSettings())
     assert [row[:4] for row in texts(listing)] == [["Bus 7", "150", 60, "Morning\u00a0peak"]]
     assert said(profile, "load") == [60, 60]
+
+
+def test_a_route_of_cash_fares_is_listed_and_staying_aboard_a_loop_is_no_boarding(db):
+    loop = [stop | {"continuing_boardings": 20 * (stop["boardings"] > 0)} for stop in route("Loop", [60, 0])]
+    given(db, service_days=calendar(), route_loads=[*route("Cash", [150, 0], riders=0), *loop])
+    listing, *_ = routes.busiest_routes(db, PRIVACY, DemandSettings())
+    assert [row[:2] for row in texts(listing)] == [["Bus Cash", "150"], ["Bus Loop", "40"]]

@@ -138,10 +138,11 @@ def test_long_answers_are_shortened_whole_characters_at_a_time(db, tmp_path):
 
 
 def test_a_segment_of_nine_riders_is_nowhere(db, tmp_path):
-    page = page_of(db, tmp_path, service_days=calendar(), **riders(student=10, senior=9))
+    page = page_of(db, tmp_path, service_days=calendar(), **riders(student=30, staff=10, senior=9))
     assert "Students" in page.texts
     assert "senior" not in page.source.lower()
-    assert "Cards 10 of every type" in page.text
+    assert "Cards 49 of every type" in page.text
+    assert {"61.2% (30)", "38.8% (19)"} <= set(page.texts)
 
 
 def test_a_flow_of_nine_riders_is_nowhere(db, tmp_path):

@@ -11,7 +11,7 @@ from pt_pipeline.report.trends.page import write_index
 from pt_pipeline.settings.operations import PrivacySettings
 from pt_pipeline.tables.chains import SERVICE_DAYS
 from pt_pipeline.tables.report import REPORT, TRENDS
-from pt_pipeline.tables.results import SEGMENT_MOVEMENT
+from pt_pipeline.tables.results import COMMUTER_SHARE, SEGMENT_MOVEMENT
 from pt_pipeline_tests.report.month import SCRIPT, SHARE, calendar, commuting, journeys, load_month
 from pt_pipeline_tests.report.test_page import Page
 from pt_pipeline_tests.support import broken_rules, keep, load
@@ -94,7 +94,7 @@ def test_a_months_figures_have_errors_and_no_small_group(db, complete_days, basi
     assert broken_rules(db, TRENDS) == set()
 
 
-def index_of(db, folder, *months):
+def index_of(db, folder, *months, is_borrowed=False):
     dates = [date(2019, 5 + number, 1) for number in range(len(months))]
     load(db, REPORT, [{"month": month, "path": f"reports/{month:%Y-%m}.html"} for month in dates])
     load(
@@ -104,6 +104,7 @@ def index_of(db, folder, *months):
     )
     load(db, SERVICE_DAYS)
     load(db, SEGMENT_MOVEMENT)
+    load(db, COMMUTER_SHARE, [{"month": month, "is_borrowed": is_borrowed} for month in dates])
     write_index(db, PrivacySettings(), False, folder / "index.html")
     return Page(folder / "index.html")
 
@@ -128,6 +129,11 @@ def test_the_index_links_to_each_month_and_marks_what_changed(db, tmp_path):
 )
 def test_the_index_says_when_there_is_no_trend(db, tmp_path, months, answer):
     assert answer in index_of(db, tmp_path, *[{}] * months).texts
+
+
+def test_the_index_says_which_months_a_borrowed_model_classified(db, tmp_path):
+    page = index_of(db, tmp_path, {}, is_borrowed=True)
+    assert "A borrowed model, not tested against a survey here, classified May 2019." in page.text
 
 
 def test_the_index_is_served_beside_the_months(tmp_path):

@@ -42,7 +42,6 @@ SHOWN = [
     survey.SURVEY_QUALITY,
     survey.SURVEY_DEMOGRAPHICS,
     model.MODEL_SCORES,
-    model.MODEL_PREDICTIONS,
     model.MODEL_TRIALS,
     model.MODEL_HOLDOUT,
     model.MODEL_CALIBRATION,
@@ -99,7 +98,11 @@ def trends(db: DuckDBPyConnection, privacy: PrivacySettings) -> DuckDBPyRelation
     return month_figures(db, privacy)
 
 
-@step(REPORT_INDEX, reads=[REPORT, TRENDS, chains.SERVICE_DAYS, results.SEGMENT_MOVEMENT], file=INDEX_FILE)
+@step(
+    REPORT_INDEX,
+    reads=[REPORT, TRENDS, chains.SERVICE_DAYS, results.SEGMENT_MOVEMENT, results.COMMUTER_SHARE],
+    file=INDEX_FILE,
+)
 def report_index(
     db: DuckDBPyConnection, privacy: PrivacySettings, simulated: bool, out: Path
 ) -> DuckDBPyRelation:

@@ -10,26 +10,23 @@ from pt_pipeline.report.blocks import Figure, Listing
 from pt_pipeline.report.style import GREY, ORANGE, SKY, SLATE, Row, words
 from pt_pipeline.report.theme import BAR_STEP, HALF, WIDE, colours, labelled_bars, plot, sized
 from pt_pipeline.settings.operations import PrivacySettings
+from pt_pipeline.tables.graph import SOURCES_IN_BRIEF
 
 HERE = Path(__file__).parent
 SOURCE_NAMES = {"recorded": "Recorded", "gps": "From GPS", "inferred": "Inferred", "missing": "Missing"}
 SOURCE_COLOURS = dict(zip(SOURCE_NAMES.values(), (SLATE, SKY, ORANGE, GREY), strict=True))
-DESTINATIONS = [
-    ("recorded", ("recorded", "gps"), SLATE),
-    ("inferred", ("inferred", "habit"), ORANGE),
-    ("unknown", ("missing",), GREY),
-]
+DESTINATION_COLOURS = {"recorded": SLATE, "inferred": ORANGE, "unknown": GREY}
 
 
 def destinations(db: DuckDBPyConnection) -> list[Row]:
     """The parts of the bar at the top of the report."""
     shares = dict(db.sql("select destination_source, share from destination_shares").fetchall())
     parts = []
-    for name, sources, colour in DESTINATIONS if shares else ():
+    for name, sources in SOURCES_IN_BRIEF.items() if shares else ():
         share = sum(shares.get(source, 0) for source in sources)
         text = f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
         how = " by a tap or GPS" * (name == "recorded" and "gps" in shares)
-        parts.append({"label": f"{text} {name}{how}", "share": share, "colour": colour})
+        parts.append({"label": f"{text} {name}{how}", "share": share, "colour": DESTINATION_COLOURS[name]})
     return parts
 
 

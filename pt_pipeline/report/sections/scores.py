@@ -73,9 +73,11 @@ def _score_panel(scores: list[Row], score: str, title: str, number: str, has_nam
 
 def ensemble_confusion(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
     outcomes = db.sql("""
-        select is_commuter, count(*) as respondents,
-            count(*) filter (is_commuter = (commuter_probability >= 0.5)) as rightly_called
-        from model_predictions group by is_commuter
+        select true, sum(commuters_right + commuters_missed) as respondents, sum(commuters_right)
+        from model_calibration having sum(commuters_right + commuters_missed) > 0
+        union all
+        select false, sum(others_right + others_mistaken), sum(others_right)
+        from model_calibration having sum(others_right + others_mistaken) > 0
     """).fetchall()
     caption = "Each respondent is judged by networks that were trained without them. Rows add up to 100%."
     return _confusion_matrix("Confusion matrix: the ensemble", caption, outcomes, privacy)

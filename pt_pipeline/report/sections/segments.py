@@ -4,7 +4,8 @@ import altair as alt
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.report.blocks import Figure, Listing
-from pt_pipeline.report.style import BLUE, INK, SEGMENT_COLOURS, SEGMENT_NAMES, Row, words
+from pt_pipeline.report.groups import few_in, safe_to_show
+from pt_pipeline.report.style import BLUE, INK, SEGMENT_COLOURS, SEGMENT_NAMES, SLATE, Row, words
 from pt_pipeline.report.theme import BAR_STEP, WIDE, colours, labelled_bars, plot, sized
 from pt_pipeline.settings.operations import PrivacySettings
 
@@ -12,17 +13,19 @@ MOVEMENTS_SHOWN = 6
 
 
 def large_segments(db: DuckDBPyConnection, privacy: PrivacySettings) -> list[Row]:
-    """Totals are made from these alone, so that a hidden segment cannot be found by subtraction."""
-    return db.sql(f"""
+    """The hidden ones are pooled as a last segment, `rest`, so that totals and shares are true."""
+    segments = db.sql(f"""
         select segment, count(*) as riders, sum(chains) as journeys
         from rider_segments join indicators using (rider_id)
-        group by segment having riders >= {privacy.min_group_riders}
-        order by list_position({list(SEGMENT_NAMES)}, segment)
+        group by segment order by list_position({list(SEGMENT_NAMES)}, segment)
     """).to_dicts()
+    shown = safe_to_show(segments, few_in(privacy, "riders"), "riders")
+    rest = {name: sum(one[name] for one in segments if one not in shown) for name in ("riders", "journeys")}
+    return shown + [rest | {"segment": "rest"}] * (rest["riders"] >= privacy.min_group_riders)
 
 
 def segment_shares(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:
-    if not (segments := large_segments(db, privacy)):
+    if not (segments := large_segments(db, privacy)) or segments[0]["segment"] == "rest":
         return None
     panels = [_share_panel(segments, measure) for measure in ("riders", "journeys")]
     return Figure(
@@ -37,13 +40,13 @@ def _share_panel(segments: list[Row], measure: str) -> alt.LayerChart:
     total = sum(segment[measure] for segment in segments) or 1
     bars = [
         {
-            "name": SEGMENT_NAMES[segment["segment"]],
+            "name": SEGMENT_NAMES.get(segment["segment"], "The rest"),
             "value": segment[measure] / total,
             "label": f"{segment[measure] / total:.1%} ({segment[measure]:,})",
         }
         for segment in segments
     ]
-    colour = colours("name", SEGMENT_COLOURS, bars).legend(None)
+    colour = colours("name", SEGMENT_COLOURS | {"The rest": SLATE}, bars).legend(None)
     return labelled_bars(bars, colour).properties(
         title=f"Share of {'cards' if measure == 'riders' else measure}", width=260
     )
@@ -51,19 +54,11 @@ def _share_panel(segments: list[Row], measure: str) -> alt.LayerChart:
 
 def _safe_bands(db: DuckDBPyConnection, privacy: PrivacySettings) -> list[Row]:
     """No share may give away a few riders: neither a band's own, nor what the bands leave of the total."""
-
-    def gives_away(bands: list[Row]) -> bool:
-        classes = (sum(band[name] for band in bands) for name in ("commuters", "others"))
-        return any(0 < riders < privacy.min_group_riders for riders in classes)
-
     bands = db.sql("""
         select band, classified, commuters, classified - commuters as others, share, share_low, share_high
         from commuter_bands where classified > 0 order by days_from
     """).to_dicts()
-    shown = [band for band in bands if not gives_away([band])]
-    while shown and gives_away([band for band in bands if band not in shown]):
-        shown.remove(min(shown, key=lambda band: band["classified"]))
-    return shown
+    return safe_to_show(bands, few_in(privacy, "commuters", "others"), "classified")
 
 
 def share_by_activity(db: DuckDBPyConnection, privacy: PrivacySettings) -> Figure | None:

@@ -1,7 +1,7 @@
 """`reports/index.html`. It reads only monthly totals, which are kept when a month's riders are removed."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
@@ -92,7 +92,7 @@ def write_index(db: DuckDBPyConnection, privacy: PrivacySettings, simulated: boo
         period=" to ".join(dict.fromkeys(f"{month:%B %Y}" for month in months[:1] + months[-1:]))
         or "no month",
         simulated=simulated,
-        headline=headline,
+        headline=replace(headline, explanation=f"{headline.explanation} {_borrowing(db)}".strip()),
         sections={"By month": list(filter(None, by_month)), "By district": _districts(history)},
     )
     return headline.answer
@@ -128,6 +128,12 @@ def _headline(history: History) -> Headline:
         "chance explains."
     )
     return Headline(answer, explanation * bool(districts), tiles, [])
+
+
+def _borrowing(db: DuckDBPyConnection) -> str:
+    borrowed = db.sql("select month from commuter_share where is_borrowed order by month").fetchall()
+    months = ", ".join(f"{month:%B %Y}" for (month,) in borrowed)
+    return months and f"A borrowed model, not tested against a survey here, classified {months}."
 
 
 def _verdict(change: Change | None, measure: Measure) -> str | None:
