@@ -1,3 +1,6 @@
+import pandas as pd
+import pytest
+
 from pt_pipeline.orchestration.assets import raw
 
 HEADER = "service_date,route_id,stop_id,boardings\n"
@@ -33,3 +36,20 @@ def test_a_block_maps_the_columns(agency):
     agency.configure('[[counts]]\ncolumns = { service_date = "Day", stop_id = "Gate", boardings = "In" }')
     agency.land("counts/gates.csv", "Day;Gate;In\n13/05/2019;A;12,5\n")
     assert counts_of(agency) == [(13, None, "A", 12.5)]
+
+
+@pytest.mark.parametrize(
+    ("zone", "dates"),
+    [
+        ("Asia/Shanghai", [pd.Timestamp("2019-05-06", tz="Asia/Shanghai")]),
+        ("America/New_York", [pd.Timestamp("2019-05-06", tz="UTC")]),
+        ("America/New_York", pd.date_range("2019-05-06 19:00", periods=3, freq="h", tz="America/New_York")),
+        ("Asia/Shanghai", ["2019-05-06T00:00:00+09:00"]),
+    ],
+    ids=["local midnight", "midnight in UTC", "hours across midnight in UTC", "midnight with an offset"],
+)
+def test_a_date_with_a_zone_keeps_its_day(agency, zone, dates):
+    agency.configure(f'timezone = "{zone}"')
+    counts = pd.DataFrame({"service_date": dates, "route_id": "7", "boardings": 1})
+    agency.land("counts/may.parquet", counts.to_parquet())
+    assert counts_of(agency) == [(6, "7", None, len(dates))]

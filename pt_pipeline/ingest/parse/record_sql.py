@@ -54,7 +54,7 @@ def records_query(mapping: Mapping) -> str:
     """Each row's delivery and number, `outcome` (null if it is taken), `detail` and record."""
     layout = mapping.layout
     values = [f"{_value(mapping, field)} as {field}_value" for field in _present(mapping)]
-    times = [field for field in layout.fields if type_of(field) == "time"]
+    times = [field for field in layout.fields if type_of(field) in ("time", "date")]
     instants = [f"{_instant(mapping, field)} as {field}_utc" for field in times]
     typed = [f"{_typed(mapping, field)} as {identifier(field)}" for field in layout.fields]
     outcomes, conditions, culprits = zip(*_verdicts(mapping), strict=True)
@@ -174,9 +174,10 @@ def _typed(mapping: Mapping, field: str) -> str:
         return f"null::{SQL_TYPES.get(type_, 'varchar')}"
     if type_ not in _RANGES:
         return value
-    typed = (
-        f"coalesce(local_time({field}_utc), {value})" if type_ == "time" else f"{value}::{SQL_TYPES[type_]}"
-    )
+    local = f"coalesce(local_time({field}_utc), {value})"
+    # A column of midnights holds dates, whatever zone it names. Any other holds moments.
+    is_dates = f"bool_and({value} = {value}::date) over (partition by delivery)"
+    typed = {"time": local, "date": f"if({is_dates}, {value}, {local})::date"}.get(type_, value)
     return f"case when {value} between {_RANGES[type_]} then {typed} end"
 
 
