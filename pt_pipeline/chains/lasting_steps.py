@@ -52,6 +52,7 @@ def lasting_steps(volumes: Volumes, settings: CalendarSettings) -> Iterator[Last
             ("day_short", days.total.to_frame("rides"), settings.min_volume_share),
             ("mode_short", days.modes, settings.min_volume_share),
             ("taps_unpaired", days.whole_rides, settings.min_volume_share),
+            ("cards_short", days.cards, settings.min_volume_share),
             (None, _routes_that_end(days, settings.stray_share), settings.stray_share),
         ]:
             for what, rides in parts.items():

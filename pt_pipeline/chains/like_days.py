@@ -68,6 +68,7 @@ def _faults_among(
         ("day_short", totals, usual_total, settings.min_volume_share * weekday_share),
         ("mode_short", modes, usual_modes, settings.min_volume_share * weekday_share),
         ("taps_unpaired", whole_rides, usual(whole_rides), settings.min_volume_share * weekday_share),
+        ("cards_short", like_days.cards, usual(like_days.cards), settings.min_volume_share * weekday_share),
     ]:
         for what, expected in usual_parts[usual_parts >= settings.minor_share * usual_total.rides].items():
             for day, rides in parts[what][is_short(parts[what], expected, share)].items():

@@ -12,7 +12,7 @@ from pt_pipeline.chains.calendar import WORKING_DAY, month_calendar
 from pt_pipeline.chains.fragments import fragment_faults
 from pt_pipeline.chains.lasting_steps import LastingStep, lasting_steps
 from pt_pipeline.chains.like_days import like_day_faults
-from pt_pipeline.chains.volumes import Fault, Volumes, is_short
+from pt_pipeline.chains.volumes import CARD_RIDES, Fault, Volumes, is_short
 from pt_pipeline.periods import month_before
 from pt_pipeline.settings.chains import CalendarSettings
 
@@ -22,11 +22,12 @@ def judge_days(
 ) -> pd.DataFrame:
     """Every day of the month, with its status and what is wrong with it."""
     days = month_calendar(month, country, settings)
-    chains = db.sql("select service_date, count(*) from travel_chains group by service_date").fetchall()
-    days["chains"] = pd.Series(dict(chains), dtype=int).reindex(days.index, fill_value=0)
+    for name, total in [("chains", "count(*) from travel_chains"), ("rides", "sum(rides) from day_volumes")]:
+        by_day = db.sql(f"select service_date, {total} group by service_date").fetchall()
+        days[name] = pd.Series(dict(by_day), dtype=int).reindex(days.index, fill_value=0)
 
     kinds = pd.concat([month_calendar(month_before(month), country, settings).kind, days.kind])
-    found, steps = _examine(Volumes.read(db, kinds), month, settings) if chains else ([], [])
+    found, steps = _examine(Volumes.read(db, kinds), month, settings) if days.rides.any() else ([], [])
     faults = pd.DataFrame(found, columns=list(Fault._fields)).drop_duplicates("service_date")
     days = days.join(faults.set_index("service_date").astype(object))
     days["step"] = _open_steps(steps, month, settings)
@@ -38,12 +39,12 @@ def judge_days(
     failed = db.sql("select service_date, min(table_name) from failed_days group by service_date").fetchall()
     days["is_blocked"] = days.index.isin([day for day, _ in failed])
     days["status"] = np.select(
-        [_has_no_service(days), days.chains == 0, days.fault.notna()],
+        [_has_no_service(days), days.rides == 0, days.fault.notna()],
         ["no_service", "missing", "partial"],
         "complete",
     )
     for day, table in failed:
-        has = "its last good data" if days.chains[day] else "no data"
+        has = "its last good data" if days.rides[day] else "no data"
         notes = [f"The latest build of {table} failed, so the day has {has}.", days.note[day]]
         days.loc[day, "note"] = " ".join(filter(pd.notna, notes))
     return days.reset_index()
@@ -59,7 +60,10 @@ def _examine(
     changes = sorted(settings.service_changes)
     for _, days in volumes.kind.drop(ruled_out).groupby(lambda day: bisect(changes, day)):
         period = volumes.on(days.index)
-        strays = list(_strays(period.total, month, settings.stray_share))
+        strays = [
+            *_strays(period.total, "rides", "stray_rows", month, settings.stray_share),
+            *_strays(period.cards[CARD_RIDES], CARD_RIDES, "cards_short", month, settings.stray_share),
+        ]
         period = period.on(period.days.drop([stray.service_date for stray in strays]))
         period = period.on(period.days.drop(_past_partial_days(period, month, settings)))
         own_steps = list(lasting_steps(period, settings))
@@ -79,14 +83,14 @@ def _past_partial_days(volumes: Volumes, month: date, settings: CalendarSettings
     return [day for day in earlier.days if day in faulty and complete and day < complete[-1]]
 
 
-def _strays(totals: pd.Series, month: date, share: float) -> Iterator[Fault]:
-    """Days with next to no rides, against the busiest of their own month or a later one."""
+def _strays(totals: pd.Series, what: str, fault: str, month: date, share: float) -> Iterator[Fault]:
+    """Days with next to none of some rides, against the busiest of their own month or a later one."""
     busiest = pd.Series(totals.max(), totals.index).where(
         totals.index < month, totals[totals.index >= month].max()
     )
     for day in totals.index[is_short(totals, busiest, share)]:
-        note = f"Only {totals[day]:,} rides, against {busiest[day]:,.0f} on the busiest day."
-        yield Fault(day, "stray_rows", note)
+        note = f"Only {totals[day]:,} {what}, against {busiest[day]:,.0f} on the busiest day."
+        yield Fault(day, fault, note)
 
 
 def _open_steps(steps: list[LastingStep], month: date, settings: CalendarSettings) -> pd.Series:
@@ -102,8 +106,8 @@ def _open_steps(steps: list[LastingStep], month: date, settings: CalendarSetting
 
 def _has_no_service(days: pd.DataFrame) -> pd.Series:
     """The days off on a day of the week that has no rides, although days before and after it have."""
-    is_off, has_run = ~days.is_working_day, (days.chains > 0) & (days.fault != "stray_rows") | days.is_blocked
+    is_off, has_run = ~days.is_working_day, (days.rides > 0) & (days.fault != "stray_rows") | days.is_blocked
     is_in_span = has_run.cummax() & has_run[::-1].cummax()[::-1]
     weekday = days.index.to_series().map(date.weekday)
     idle = set(weekday[is_off & is_in_span & days.holiday.isna()]) - set(weekday[is_off & has_run])
-    return is_off & weekday.isin(idle) & (days.chains == 0)
+    return is_off & weekday.isin(idle) & (days.rides == 0)

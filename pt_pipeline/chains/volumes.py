@@ -16,6 +16,7 @@ from pt_pipeline.database import run_sql
 CHANCE_DEVIATIONS = 4  # a shortfall of fewer standard deviations is only a small network's luck
 REGULAR_DAYS = 3  # a mode that runs, or a Friday that is quiet, on fewer days than this is not the rule
 HOURS = range(48)  # from the service date's midnight
+CARD_RIDES = "rides of card holders"
 
 Counts = TypeVar("Counts", pd.Series, np.ndarray)
 
@@ -39,6 +40,8 @@ class Volumes:
     by_hour: pd.DataFrame
     by_route: pd.DataFrame
     by_mode: pd.DataFrame
+    card_rides: pd.DataFrame
+    """Those of card holders, by mode."""
     entries: pd.DataFrame
     """This and the rest are by mode too, and count the rides that are paid at a gate."""
     exits: pd.DataFrame
@@ -57,7 +60,7 @@ class Volumes:
             return rows.pivot_table("rides", "service_date", "part", aggfunc="sum", fill_value=0)
 
         by_hour = by("hour").reindex(columns=HOURS, fill_value=0)
-        by_mode = [by("mode", count) for count in ("rides", "entries", "exits", "paired")]
+        by_mode = [by("mode", count) for count in ("rides", "card_rides", "entries", "exits", "paired")]
         return cls(kinds[by_hour.index], by_hour, by("ifnull('route ' || route_id, mode)"), *by_mode)
 
     def on(self, days: pd.Index | list[date]) -> Self:
@@ -82,6 +85,10 @@ class Volumes:
     @property
     def modes(self) -> pd.DataFrame:
         return self.by_mode.add_suffix(" rides")
+
+    @property
+    def cards(self) -> pd.DataFrame:
+        return self.card_rides.sum(axis=1).to_frame(CARD_RIDES)
 
     @property
     def whole_rides(self) -> pd.DataFrame:

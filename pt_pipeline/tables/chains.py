@@ -19,7 +19,16 @@ START_REASONS = ("first_ride", "not_travel", "long_gap", "gate_to_gate", "same_r
 # Both are in the order that two yes-or-no questions give, one about each ride.
 TRANSFERS = ("bus>bus", "bus>metro", "metro>bus", "metro>metro")
 MEASURES = ("alight_to_board", "alight_to_alight", "board_to_board", "board_to_alight")
-FAULTS = ("stray_rows", "mode_short", "hours_short", "day_short", "taps_unpaired", "ruled_partial")
+FAULTS = (
+    "stray_rows",
+    "mode_short",
+    "hours_short",
+    "day_short",
+    "taps_unpaired",
+    "cards_short",
+    "ruled_partial",
+)
+_HAS_RIDES = "status in ('complete', 'partial')"
 COMPLETE_WORKING_DAYS = "count(*) filter (status = 'complete' and is_working_day)"
 """SQL that counts them among rows of `service_days`."""
 
@@ -146,6 +155,7 @@ DAY_VOLUMES = Table(
         ROUTE_ID,
         Column("hour", "INTEGER", "Of the first tap, from midnight: 25 is 01:00 next day.", required=True),
         count("rides", "Its rides."),
+        count("card_rides", "Those of card holders."),
         count("entries", "Those of card holders with an entry at a gate."),
         count("exits", "Those of card holders with an exit at a gate."),
         count("paired", "Those with both."),
@@ -209,6 +219,12 @@ SERVICE_DAYS = Table(
             "The taps are a fragment or a sample: deliver the rest of them.",
             "fault = 'taps_unpaired'",
         ),
+        _day_warning(
+            "cards_all_there",
+            "{day is|days are} left out because card holders' rides have vanished or shrunk",
+            "Deliver the card fares, or check that the fares still have their card numbers.",
+            "fault = 'cards_short'",
+        ),
         Rule(
             "steps_are_ruled_on",
             "Ridership takes a lasting step",
@@ -223,7 +239,7 @@ SERVICE_DAYS = Table(
             "{day is a holiday|days are holidays} in only some of the country's regions",
             "Name yours in country, as in `GB-ENG`, or add the day to calendar.extra_holidays or "
             "calendar.extra_working_days.",
-            "regional_holiday is not null and chains > 0",
+            f"regional_holiday is not null and {_HAS_RIDES}",
             severity="warning",
             example="service_date || ' (' || regional_holiday || ')'",
         ),
@@ -231,10 +247,10 @@ SERVICE_DAYS = Table(
             "days_unbroken",
             "{day is|days are} missing between the month's first and last days with rides",
             "Deliver the missing files.",
-            """status = 'missing'
-            and isodow(service_date) in (select isodow(service_date) from service_days where chains > 0)
-            and service_date > (select min(service_date) from service_days where chains > 0)
-            and service_date < (select max(service_date) from service_days where chains > 0)""",
+            f"""status = 'missing'
+            and isodow(service_date) in (select isodow(service_date) from service_days where {_HAS_RIDES})
+            and service_date > (select min(service_date) from service_days where {_HAS_RIDES})
+            and service_date < (select max(service_date) from service_days where {_HAS_RIDES})""",
         ),
         _day_warning(
             "days_unblocked",

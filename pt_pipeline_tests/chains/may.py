@@ -18,12 +18,13 @@ def judge(
     hours=(8, 13, 18),
     since=1,
     exits="true",
+    cards="true",
     country=None,
     **settings,
 ):
     """May 2019, by day of the month, with April's days from 0 down. Fewer riders travel on days off.
 
-    `delivered` and `exits` are SQL about a ride: whether it is there, and whether it has a metro exit.
+    `delivered`, `exits` and `cards` are SQL about a ride: whether it is there, has a metro exit, has a card.
     """
     calendar = month_calendar(MONTH, country, CalendarSettings())
     holidays = [day.day for day in calendar.index[calendar.holiday.notna()]]
@@ -35,6 +36,7 @@ def judge(
             case when rider % 100 = 1 then 'ferry' when rider % 5 = 0 then 'metro' else 'bus' end as modes,
             if(modes = 'bus', (rider % 7)::varchar, null) as route,
             hour,
+            ({cards}) as has_card,
             modes = 'metro' as has_entry,
             has_entry and ({exits}) as has_exit
         from range({since}, 32) as days (day), range({riders}) as riders (rider),
@@ -45,9 +47,10 @@ def judge(
 
         create or replace temp table volumes as
         select service_date, modes as mode, route as route_id, hour, count(*) as rides,
+            count_if(has_card) as card_rides,
             count_if(has_entry) as entries, count_if(has_exit) as exits, count_if(has_exit) as paired
         from rides group by all;
-        create or replace temp view travel_chains as from rides where month(service_date) = 5;
+        create or replace temp view travel_chains as from rides where has_card and month(service_date) = 5;
         create or replace temp view day_volumes as from volumes where month(service_date) = 5;
         create or replace temp view previous_day_volumes as from volumes where month(service_date) = 4;
     """)

@@ -104,3 +104,25 @@ def test_a_blocked_day_counts_if_it_has_its_last_good_data(db):
         ("complete", "The latest build of raw_afc failed, so the day has its last good data."),
         ("missing", "The latest build of raw_afc failed, so the day has no data."),
     ]
+
+
+def test_a_month_of_cash_fares_is_complete(db):
+    assert faults(judge(db, "isodow(service_date) < 7", cards="false")) == dict.fromkeys(
+        [5, 12, 19, 26], "no_service"
+    )
+
+
+@pytest.mark.parametrize(
+    ("delivered", "cards", "short"),
+    [
+        pytest.param("true", "day <> 8", [8], id="one day has none"),
+        pytest.param("true", "day <> 8 or rider < 100", [8], id="one day has half"),
+        pytest.param("day <= 4", "day <> 4", [4], id="the only Saturday has none"),
+        pytest.param("true", "day <= 2", range(3, 32), id="most days have none"),
+    ],
+)
+def test_a_day_that_lost_its_cards_is_partial(db, delivered, cards, short):
+    found = {
+        day: fault for day, fault in faults(judge(db, delivered, cards=cards)).items() if fault != "missing"
+    }
+    assert found == dict.fromkeys(short, "cards_short")
