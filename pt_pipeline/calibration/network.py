@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from pt_pipeline.arrays import UNKNOWN, Record, fetch, group_starts, layout
 from pt_pipeline.calibration import SQL
 from pt_pipeline.calibration.records import CALL
+from pt_pipeline.calibration.spellings import define_spellings
 from pt_pipeline.database import run_sql
 from pt_pipeline.geometry import METRES_PER_DEGREE
 from pt_pipeline.kernels import kernel
@@ -76,6 +77,7 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
     calls = fetch(db.sql("select stop, slot, ifnull(hop, 'nan') as hop from slots order by slot"), CALL)
     calls["arrival"] = calls["departure"] = calls["from_fix_s"] = np.nan
     slots["along"] = np.nancumsum(calls["hop"], dtype=float)
+    define_spellings(db)
     routes = fetch(run_sql(db, SQL / "route_slots.sql"), ROUTE)
     any_route = np.array([(0, len(slots) - 1, UNKNOWN)], ROUTE)
 

@@ -1,7 +1,7 @@
 """Zones, and the journeys of an average day between them."""
 
 from pt_pipeline.tables.graph import PURPOSES
-from pt_pipeline.tables.raw import IS_HOLDERS, ROUTE_ID
+from pt_pipeline.tables.raw import IS_HOLDERS, MODE
 from pt_pipeline.tables.schema import MONTH, OUR_FAULT, Column, Rule, Table, count, position
 
 DAY_TYPE = Column(
@@ -58,11 +58,12 @@ BOARDING_SCALES = Table(
     group="demand",
     period="month",
     row="a route at a stop, in a month that has counts",
-    key=("day_type", "route_id", "stop_id"),
+    key=("day_type", "mode", "route_id", "stop_id"),
     columns=[
         MONTH,
         DAY_TYPE,
-        ROUTE_ID,
+        MODE,
+        Column("route_id", "VARCHAR", "The route; empty for fares that name none."),
         Column("stop_id", "VARCHAR", "The boarding stop; empty for the route as a whole."),
         Column("scale", "DOUBLE", "The boardings that one fare stands for.", required=True, low=0),
     ],
@@ -80,24 +81,36 @@ COUNT_COMPARISON = Table(
     about="Counted boardings beside the fares.",
     group="demand",
     period="month",
-    row="a route, a stop, or a route at a stop, that was counted on complete days",
+    row="a route, a stop, or a route at a stop, that was counted, spelled as in the fares",
     key=("day_type", "route_id", "stop_id"),
     columns=[
         MONTH,
         DAY_TYPE,
         Column("route_id", "VARCHAR", "The route; empty for all routes at the stop."),
         Column("stop_id", "VARCHAR", "The stop; empty for all stops of the route."),
-        count("days", "The days on which it was counted."),
-        Column("counted_boardings", "DOUBLE", "The mean count on those days.", required=True, low=0),
+        count("days", "The complete days on which it was counted. With none, the count is unused."),
+        Column(
+            "counted_boardings",
+            "DOUBLE",
+            "The mean count on those days, or else on any.",
+            required=True,
+            low=0,
+        ),
         Column("fare_boardings", "DOUBLE", "The mean boardings in their fares.", required=True, low=0),
         Column("scaled_boardings", "DOUBLE", "Those, times their `boarding_scales`.", required=True, low=0),
     ],
     rules=[
         _count_warning(
+            "counts_are_used",
+            "{count falls|counts fall} on no complete day, so nothing is scaled to it",
+            "Check the counts' dates against `service_days`, or deliver those days' fares.",
+            "days = 0 and counted_boardings > 0",
+        ),
+        _count_warning(
             "counts_have_fares",
             "{count matches|counts match} no fare, so nothing can be scaled to it",
-            "Check that the counts spell routes and stops as `calibrated_stages` does.",
-            "fare_boardings = 0 and counted_boardings > 0",
+            "Check that the counts spell routes and stops as the fares or the network do.",
+            "days > 0 and fare_boardings = 0 and counted_boardings > 0",
         ),
         _count_warning(
             "counts_are_met",
@@ -112,7 +125,9 @@ COUNT_COMPARISON = Table(
             "counted_boardings < 0.9 * fare_boardings",
         ),
     ],
-    figures={"Counted per fare": "round(sum(counted_boardings) / nullif(sum(fare_boardings), 0), 3)"},
+    figures={
+        "Counted per fare": "round(sum(counted_boardings * sign(days)) / nullif(sum(fare_boardings), 0), 3)"
+    },
 )
 
 RIDERLESS_RIDES = f"""

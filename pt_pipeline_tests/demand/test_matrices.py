@@ -46,8 +46,9 @@ def build(db, journeys, scales=(), commuters=()):
             )
         if one["traveller"] == "holder":
             routes = ">".join(route for route, _, _ in rides)
+            modes = ">".join([one["mode"]] * len(rides))
             ends = {"origin_stop": rides[0][1], "destination_stop": rides[-1][2], "is_travel": True}
-            chains.append(one | ends | {"stages": len(rides), "routes": routes, "modes": one["mode"]})
+            chains.append(one | ends | {"stages": len(rides), "routes": routes, "modes": modes})
     stops = {stop for one in journeys for ride in one["rides"] for stop in ride[1:] if stop}
     load(db, SERVICE_DAYS, DAYS)
     load(
@@ -57,7 +58,7 @@ def build(db, journeys, scales=(), commuters=()):
     load(
         db,
         BOARDING_SCALES,
-        [{"day_type": "off", "route_id": r, "stop_id": s, "scale": x} for r, s, x in scales],
+        [{"day_type": "off", "mode": "bus", "route_id": r, "stop_id": s, "scale": x} for r, s, x in scales],
     )
     for table, rows in [(CALIBRATED_STAGES, stages), (TRAVEL_CHAINS, chains), (COMPLETED_CHAINS, chains)]:
         load(db, table, only(table, rows))

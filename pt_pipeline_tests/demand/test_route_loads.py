@@ -57,7 +57,7 @@ def test_everyone_counts_on_the_average_complete_day_and_only_holders_commute(db
 
 
 def test_counts_scale_a_route_that_the_fares_call_by_its_name(db):
-    scales = [{"day_type": "working", "route_id": "X7", "stop_id": "A", "scale": 1.5}]
+    scales = [{"day_type": "working", "mode": "bus", "route_id": "X7", "stop_id": "A", "scale": 1.5}]
     rides = [ride("X7", "A", "C"), ride("X7", "B", "C")]
     rows = loads_of(db, ["7 out A B C"], rides, {BOARDING_SCALES: scales})
     assert profile(rows, "load commuter_load", route_id="7") == [(1.5, None), (2.5, None), (0, None)]

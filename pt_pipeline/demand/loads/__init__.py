@@ -7,6 +7,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from pt_pipeline.calibration.spellings import define_spellings
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.database import run_sql
 from pt_pipeline.demand.average_day import define_complete_days, define_periods
@@ -22,6 +23,7 @@ SQL = Path(__file__).parent
 def load_routes(db: DuckDBPyConnection, demand: DemandSettings, station_walk_m: float) -> DuckDBPyRelation:
     define_complete_days(db)
     define_periods(db, demand)
+    define_spellings(db)
     Stops.number(db, STOP_ZONES, "stop_id")
     run_sql(db, SQL / "flows.sql")
     run_sql(db, SQL / "pattern_stops.sql")

@@ -39,7 +39,7 @@ summed as (
 select
     summed.day_type,
     period,
-    mode,
+    summed.mode,
     summed.route_id,
     direction,
     origin.station as origin,
@@ -50,6 +50,7 @@ select
 from summed
 left join boarding_scales as scales
     on scales.day_type = summed.day_type
+    and scales.mode = summed.mode
     and scales.route_id is not distinct from summed.route_id
     and scales.stop_id is not distinct from board_stop
 left join stop_numbers as origin on origin.stop_id = board_stop

@@ -6,24 +6,15 @@ select
 from (from route_stops qualify rank() over (partition by route_id, pattern order by valid_from desc) = 1)
 inner join stop_numbers using (stop_id);
 
--- The network's routes by the names that the fares give them. One route's id is often another's short name,
--- so the fares are read the way that matches more of their routes.
+-- The network's routes by the names that the fares give them.
 create or replace temp table spellings as
-with names as (
-    select distinct route_id as spelled, route_id, false as is_name from pattern_stops
-    union all
-    select distinct route_name, route_id, true from pattern_stops
-),
-
-matches as (
-    select *, count(distinct spelled) over (partition by is_name) as routes_matched
-    from names
+with matches as (
+    select 'fares' as source, *
+    from route_names('pattern_stops')
     where spelled in (select route_id from flows where not is_gated(mode))
 )
 
-select spelled, route_id
-from matches
-qualify rank() over (partition by spelled order by routes_matched desc, is_name) = 1;
+select spelled, route_id from best_spellings('matches');
 
 -- A route that is listed one way gets a way back, if a fifth of its rides go against the list.
 -- Gate rides say so only if no other line runs that way.

@@ -5,7 +5,7 @@ create or replace temp macro amount(trips) as trips::decimal(18, 9);
 -- A journey takes the mean factor of its rides. After the first ride, that is the factor of the whole route.
 create or replace temp table chain_scales as
 with chains as not materialized (
-    select service_date, rider_id, depart_time, day_type, origin_stop, stages, ifnull(routes, '') as routes
+    select service_date, rider_id, depart_time, day_type, origin_stop, stages, modes, ifnull(routes, '') as routes
     from travel_chains inner join complete_days using (service_date)
     where exists (from boarding_scales)
 ),
@@ -14,25 +14,26 @@ rides as (
     select
         *,
         if(stage = 1, origin_stop, null) as stop_id,
+        split_part(modes, '>', stage) as mode,
         nullif(nullif(split_part(routes, '>', stage), '?'), '') as route_id
     from (
         select *, unnest(generate_series(1, stages)) as stage
-        from (select distinct day_type, origin_stop, stages, routes from chains)
+        from (select distinct day_type, origin_stop, stages, modes, routes from chains)
     )
 ),
 
 kinds as (
-    select rides.day_type, origin_stop, stages, routes, avg(amount(ifnull(scale, 1))) as scale
+    select rides.day_type, origin_stop, stages, modes, routes, avg(amount(ifnull(scale, 1))) as scale
     from rides left join boarding_scales as scales
-        on (scales.day_type, scales.route_id, scales.stop_id)
-            is not distinct from (rides.day_type, rides.route_id, rides.stop_id)
+        on (scales.day_type, scales.mode, scales.route_id, scales.stop_id)
+            is not distinct from (rides.day_type, rides.mode, rides.route_id, rides.stop_id)
     group by all
 )
 
 select service_date, rider_id, depart_time, avg(amount(scale)) as scale
 from chains inner join kinds
-    on (chains.day_type, chains.origin_stop, chains.stages, chains.routes)
-        is not distinct from (kinds.day_type, kinds.origin_stop, kinds.stages, kinds.routes)
+    on (chains.day_type, chains.origin_stop, chains.stages, chains.modes, chains.routes)
+        is not distinct from (kinds.day_type, kinds.origin_stop, kinds.stages, kinds.modes, kinds.routes)
 where scale <> 1
 group by all;
 
@@ -69,14 +70,14 @@ select
     period,
     board_stop as origin_stop,
     alight_stop as destination_stop,
-    {line: line_of(mode, rides.route_id), stop_id: null::varchar} as origin_ride,
+    {line: line_of(rides.mode, rides.route_id), stop_id: null::varchar} as origin_ride,
     origin_ride as destination_ride,
     amount(people) as fare_trips,
     amount(people) as riderless_trips,
     amount(people * ifnull(scale, 1)) as all_trips
 from rides left join boarding_scales as scales
-    on (scales.day_type, scales.route_id, scales.stop_id)
-        is not distinct from (rides.day_type, rides.route_id, board_stop);
+    on (scales.day_type, scales.mode, scales.route_id, scales.stop_id)
+        is not distinct from (rides.day_type, rides.mode, rides.route_id, board_stop);
 
 create or replace temp view whole_journeys as
 select

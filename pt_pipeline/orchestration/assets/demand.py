@@ -21,7 +21,11 @@ def stop_zones(db: DuckDBPyConnection, flows: FlowSettings) -> DuckDBPyRelation:
     return zone_stops(db, flows)
 
 
-@step(BOARDING_SCALES, COUNT_COMPARISON, reads=[BOARDING_COUNTS, CALIBRATED_STAGES, SERVICE_DAYS])
+@step(
+    BOARDING_SCALES,
+    COUNT_COMPARISON,
+    reads=[BOARDING_COUNTS, CALIBRATED_STAGES, SERVICE_DAYS, STOPS, ROUTE_STOPS],
+)
 def boarding_scales(db: DuckDBPyConnection) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """The factors that make the fares add up to counted boardings."""
     from pt_pipeline.demand.scaling import scale_to_counts

@@ -4,9 +4,9 @@ from pt_pipeline.tables.graph import COMPLETED_CHAINS
 from pt_pipeline.tables.raw import ZONES
 
 
-def compared(counted, fares, scaled):
+def compared(counted, fares, scaled, days=1):
     row = {"counted_boardings": counted, "fare_boardings": fares, "scaled_boardings": scaled}
-    return {COUNT_COMPARISON: [{"route_id": "7", **row}]}
+    return {COUNT_COMPARISON: [{"route_id": "7", "days": days, **row}]}
 
 
 CASES = {
@@ -14,6 +14,7 @@ CASES = {
         STOP_ZONES: [{"stop_name": "Mill", "stop_lat": 60, "is_in_use": True, "source": "grid"}],
         ZONES: [{"zone": "1"}],
     },
+    "count_comparison.counts_are_used": compared(10, 0, 0, days=0),
     "count_comparison.counts_have_fares": compared(10, 0, 0),
     "count_comparison.counts_are_met": compared(10, 8, 9),
     "count_comparison.counts_cover_the_fares": compared(5, 8, 5),

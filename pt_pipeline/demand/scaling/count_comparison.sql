@@ -1,5 +1,5 @@
 with achieved as (
-    select control, sum(scale * boardings order by cell) / sum(boardings order by cell) as scale
+    select control, mean_factor(scale, boardings) as scale
     from members inner join cells using (cell) inner join fitted using (cell)
     group by control
 )

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from pt_pipeline.calibration.spellings import define_spellings
 from pt_pipeline.database import run_sql
 from pt_pipeline.demand.average_day import define_complete_days
 
@@ -15,21 +16,24 @@ ROUNDS = 100
 def scale_to_counts(db: DuckDBPyConnection) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
     """A factor for each route at each stop, and every count beside its fares."""
     define_complete_days(db)
-    run_sql(db, SQL / "counted_boardings.sql")
+    define_spellings(db)
+    run_sql(db, SQL / "cells.sql")
+    run_sql(db, SQL / "counts.sql")
+    run_sql(db, SQL / "controls.sql")
     db.register("fitted", _fit(db))
     return run_sql(db, SQL / "boarding_scales.sql"), run_sql(db, SQL / "count_comparison.sql")
 
 
 def _fit(db: DuckDBPyConnection) -> dict[str, np.ndarray]:
     """Iterative proportional fitting. Where counts contradict each other, the last kind has its way."""
-    cells = db.sql("select cell, boardings from cells order by cell").fetchnumpy()
-    scale = np.ones(len(cells["cell"]))
+    cells = db.sql("from starts order by cell").fetchnumpy()
+    scale = np.array(cells["scale"], float)
     kinds = [
         db.sql(f"""
-            select cell, dense_rank() over (order by control) - 1 as control, counted / fares as ratio
-            from members join controls using (control) where kind = '{kind}' and fares > 0 order by cell
+            select cell, dense_rank() over (order by control) - 1 as control, ratio
+            from members where kind = {kind} order by cell
         """).fetchnumpy()
-        for kind in ("stop", "route", "route_stop")
+        for (kind,) in db.sql("select distinct kind from members order by kind").fetchall()
     ]
     for _ in range(ROUNDS):
         for members in kinds:
