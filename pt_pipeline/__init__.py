@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pt_pipeline.project import Project
 
 __all__ = ["Project", "analyse"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> object:
