@@ -4,6 +4,7 @@ python -m benchmarks.speed [--rides N] [CASE]...
 """
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,6 +27,7 @@ from benchmarks.peers import time_peer
 from benchmarks.shapes import shapes, split_files
 from pt_pipeline import Project
 from pt_pipeline.database import literal
+from pt_pipeline.simulation import Scenario, simulate
 
 DISK_BYTES_PER_RIDE = 150
 
@@ -33,6 +35,17 @@ READ_FILES = """
 import sys, pt_pipeline
 from pt_pipeline.orchestration.build.prerequisites import read_new_files
 read_new_files(pt_pipeline.Project(sys.argv[1]))
+"""
+ANALYSE = """
+import sys, time, pathlib, pandas, pt_pipeline
+landed = sorted(pathlib.Path(sys.argv[1]).glob("landing/*/*.csv"))
+frames = {
+    name: pandas.concat(pandas.read_csv(file) for file in landed if name in (file.stem, file.parent.name))
+    for name in sys.argv[2:]
+}
+began = time.perf_counter()
+pt_pipeline.analyse(**frames, settings={"timezone": "Asia/Shanghai"})
+print(time.perf_counter() - began)
 """
 STAYS = """
     select
@@ -94,6 +107,23 @@ def month(root: Path, rides: int) -> None:
         f"{sum(timing.seconds for timing in timings) / 60:.1f} min, "
         f"{max(timing.peak_gb() for timing in timings):.1f} GB; {stored / total:.0f} bytes stored per ride"
     )
+
+
+def dataframes(root: Path, rides: int) -> None:
+    """`analyse` on a month of 1,500 riders, in a new process each time."""
+    for seed, records in ((6, "full"), (5, "mixed")):
+        simulate(root / records, Scenario(riders=1500, seed=seed, records=records))
+    network = ["afc", "stops", "route_stops"]
+    for label, records, inputs in [
+        ("To compile, with GPS", "mixed", [*network, "gps"]),
+        ("Rides with both ends", "full", network),
+        ("The same with a survey", "full", [*network, "survey"]),
+        ("Mixed records, GPS and a survey", "mixed", [*network, "gps", "survey"]),
+    ]:
+        seconds = subprocess.check_output(
+            [sys.executable, "-W", "ignore", "-c", ANALYSE, root / records, *inputs]
+        )
+        print(f"  {label}: {float(seconds):.1f} s")
 
 
 def overheads(root: Path, rides: int) -> None:
@@ -171,7 +201,7 @@ def _month(root: Path, **options: Any) -> list[Timing]:
     return [*readings, run]
 
 
-CASES = {case.__name__: case for case in (day, gps, graphs, month, shapes, overheads, files)}
+CASES = {case.__name__: case for case in (day, gps, graphs, month, dataframes, shapes, overheads, files)}
 
 
 @click.command(help=__doc__)

@@ -70,9 +70,11 @@ named as (
     from made_up
 )
 
+-- A stop that was named after its rider has a hash for its id. This table outlasts the rider, so it gives no position.
 select
-    * replace (round(zone_lat, 5) as zone_lat, round(zone_lon, 5) as zone_lon)
-    rename (name as stop_name, lat as stop_lat, lon as stop_lon)
+    * replace (round(zone_lat, 5) as zone_lat, round(zone_lon, 5) as zone_lon) rename (name as stop_name),
+    if(stop_id similar to '#[0-9A-F]{8,16}', null, lat) as stop_lat,
+    if(stop_lat is null, null, lon) as stop_lon
 from known_stops inner join (
     from in_polygons
     union all

@@ -35,6 +35,18 @@ def test_a_polygon_comes_first_then_the_stop_list_then_the_grid(db):
     assert zones == {"A": "Town", "B": "East", "C": "Around Mill", "Pier": "Pier"}
 
 
+def test_a_riders_own_place_has_a_zone_and_no_position(db):
+    own = "#9F3A6C01D2E4B587"
+    taps = [{"board_stop": name, "board_lat": 60.1, "board_lon": 10.5} for name in (own, "Mill")]
+    assert zones_of(db, [], [polygon("1", "Town", 10, 11)], [(own, "Mill")], taps) == {
+        own: "Town",
+        "Mill": "Town",
+    }
+    assert db.sql("select stop_id from stop_zones where coalesce(stop_lat, stop_lon) > 0").fetchall() == [
+        ("Mill",)
+    ]
+
+
 def test_of_overlapping_polygons_the_smallest_has_the_stop(db):
     polygons = [polygon("1", "Town", 10, 12), polygon("2", "Centre", 10, 11)]
     zones = zones_of(db, [stop("A", 10.5), stop("edge", 11), stop("B", 11.5)], polygons)
