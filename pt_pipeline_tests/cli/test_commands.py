@@ -40,6 +40,7 @@ def summary(city, cards):
     return pt_pipeline("run", "--project", city)
 
 
+@pytest.mark.services
 def test_a_run_ends_with_the_answer_and_where_to_find_it(city, summary):
     [(chains,)] = query(city, "select count(*) from travel_chains")
     [(share,)] = query(city, "select share from commuter_share")
@@ -48,11 +49,13 @@ def test_a_run_ends_with_the_answer_and_where_to_find_it(city, summary):
     assert "DEBUG" not in summary and "Warning:" not in summary
 
 
+@pytest.mark.services
 def test_a_second_run_launches_nothing(city, summary):
     assert "Days to chains" in summary
     assert "Days to chains" not in pt_pipeline("run", "--project", city)
 
 
+@pytest.mark.services
 def test_no_card_number_is_anywhere_outside_the_landing_folders(city, cards, summary):
     printed = (
         summary + pt_pipeline("rider", cards[0], "--project", city) + pt_pipeline("status", "--project", city)
@@ -81,6 +84,7 @@ def _contents(path):
         )
 
 
+@pytest.mark.services
 def test_export_gives_results_for_the_analysts_own_cards(city, cards, summary, tmp_path):
     (tmp_path / "cards.txt").write_text("\n".join(cards[:3]))
     out = tmp_path / "segments.csv"

@@ -41,6 +41,7 @@ def test_a_changed_setting_shows_what_is_out_of_date(built, instance):
     )
 
 
+@pytest.mark.services
 def test_a_new_file_leaves_nothing_unsynced_and_a_withdrawn_month_is_not_shown(built, instance):
     mirror(built, instance)
     land_rides(built, "late.csv", "05-08")
@@ -64,6 +65,7 @@ def test_a_new_file_leaves_nothing_unsynced_and_a_withdrawn_month_is_not_shown(b
         (116.3, "deliveries", "warning", "not swapped"),
     ],
 )
+@pytest.mark.services
 def test_a_swapped_gps_file_is_named_and_all_is_green_once_it_is_forgotten(
     tmp_path, instance, lon, asset, check, reason
 ):

@@ -2,6 +2,8 @@
 
 from datetime import date
 
+import pytest
+
 from pt_pipeline import Project
 from pt_pipeline.ingest.archive.withdrawal import withdraw
 from pt_pipeline.orchestration.build.prerequisites import read_new_files
@@ -126,6 +128,7 @@ def test_a_deleted_report_is_written_again(built):
     assert update(built) == ["report.2019-05-01"]
 
 
+@pytest.mark.services
 def test_dates_limit_a_run_and_the_rest_follows_later(built, tmp_path):
     root = new_project(tmp_path / "backfill")
     (root / "rider.key").write_text((built / "rider.key").read_text())
@@ -137,6 +140,7 @@ def test_dates_limit_a_run_and_the_rest_follows_later(built, tmp_path):
     assert results(root) == results(built)
 
 
+@pytest.mark.services
 def test_the_model_rests_on_the_surveyed_month_alone(built):
     (built / "landing/survey/wave.csv").write_text(
         "card_id,is_commuter,survey_date\n900000000001,yes,2019-05-20\n"
@@ -149,6 +153,7 @@ def test_the_model_rests_on_the_surveyed_month_alone(built):
     assert "model_training" in update(built)
 
 
+@pytest.mark.services
 def test_a_blocked_day_keeps_its_last_good_data_and_the_month_says_so(built):
     wrong = built / "landing/gps/swapped.csv"
     (built / "landing/network/moved.csv").write_text(

@@ -136,6 +136,7 @@ def test_each_file_of_a_table_is_named(root, harm):
 
 
 @pytest.mark.parametrize("lost", ["archive", "archive/deliveries/000002"])
+@pytest.mark.services
 def test_no_table_is_changed_while_the_archive_lacks_its_rows(root, lost):
     before, store = results(root), Store(root)
     kept = (store.folder / lost).rename(root / "kept")
@@ -170,6 +171,7 @@ def test_the_commands_name_what_is_damaged_and_a_run_repairs_it(root):
     assert find_damage(Store(root), thorough=True) == []
 
 
+@pytest.mark.services
 def test_the_documented_backup_gives_the_same_tables(root, tmp_path):
     page = (Path(__file__).parents[2] / "docs/operations.md").read_text(encoding="utf-8")
     restored = tmp_path / "restored"
