@@ -1,4 +1,5 @@
 import re
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -23,6 +24,7 @@ def landed(root, pattern):
 
 
 def assert_same_tables(db, root):
+    shutil.rmtree(root / "store", ignore_errors=True)  # the simulator has sealed it with its own key
     (root / "rider.key").write_text(analysis.KEY)
     update(root)
     analysed, stored = rows_of(db), results(root)

@@ -1,5 +1,7 @@
 """Giving every rider of a month a segment."""
 
+from uuid import uuid4
+
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -69,8 +71,9 @@ def _probability(db: DuckDBPyConnection, ensemble: Ensemble) -> str:
         values = riders.combine_chunks().flatten().to_numpy()
         return pa.array(ensemble.probabilities(values.reshape(-1, len(ensemble.reads))))
 
-    db.create_function("probability_of", probabilities, ["double[]"], "double", type=PythonUDFType.ARROW)
-    return f"probability_of([{', '.join(map(as_input, ensemble.reads))}])"
+    name = f"probability_{uuid4().hex}"  # the database may be shared by several months
+    db.create_function(name, probabilities, ["double[]"], "double", type=PythonUDFType.ARROW)
+    return f"{name}([{', '.join(map(as_input, ensemble.reads))}])"
 
 
 def _is_unlike(ensemble: Ensemble, margin: float) -> str:
