@@ -9,10 +9,10 @@ from duckdb import DuckDBPyConnection
 from pt_pipeline.arrays import UNKNOWN, Record, fetch, group_starts, layout
 from pt_pipeline.calibration import SQL
 from pt_pipeline.calibration.records import CALL
-from pt_pipeline.calibration.spellings import define_spellings
 from pt_pipeline.database import run_sql
 from pt_pipeline.geometry import METRES_PER_DEGREE
 from pt_pipeline.kernels import kernel
+from pt_pipeline.route_spellings import define_spellings
 
 STOP = layout(x="f4", y="f4", parent="i4", name="i4")
 

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import altair as alt
 import vl_convert
 
+from pt_pipeline.disk import short_hash
 from pt_pipeline.report.style import FONT, GRID, INK, MUTED, Row, printable
 
 WIDE, HALF = 920, 440
@@ -110,7 +111,12 @@ def to_svg(chart: alt.TopLevelMixin) -> str:
         element.tag = element.tag.removeprefix(f"{{{SVG}}}")
         _trim(element)
     picture.set("xmlns", SVG)
-    return ElementTree.tostring(picture, encoding="unicode")
+    svg = ElementTree.tostring(picture, encoding="unicode")
+    # Vega numbers ids on from the process's earlier charts, so the same page would not come out the same.
+    for element in picture.iterfind(".//*[@id]"):
+        name = short_hash(*(ElementTree.tostring(part, encoding="unicode") for part in element))[:8]
+        svg = re.sub(f'(id="|url\\(#){element.get("id")}(?=[")])', f"\\1part-{name}", svg)
+    return svg
 
 
 def to_png(chart: alt.TopLevelMixin) -> bytes:

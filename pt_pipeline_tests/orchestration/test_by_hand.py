@@ -11,6 +11,8 @@ from pt_pipeline_tests.projects import SETTINGS, land_rides, new_project, query,
 REPORT = [dg.AssetKey("report")]
 STILL_WAITING = {"input_freshness.warning"}  # the tests' fares stop long before end_date
 
+pytestmark = pytest.mark.services
+
 
 def test_a_month_or_its_report_first_builds_all_that_it_needs(tmp_path, instance):
     land_rides(new_project(tmp_path), "may.csv", "05-06", "05-07")
@@ -41,7 +43,6 @@ def test_a_changed_setting_shows_what_is_out_of_date(built, instance):
     )
 
 
-@pytest.mark.services
 def test_a_new_file_leaves_nothing_unsynced_and_a_withdrawn_month_is_not_shown(built, instance):
     mirror(built, instance)
     land_rides(built, "late.csv", "05-08")
@@ -65,7 +66,6 @@ def test_a_new_file_leaves_nothing_unsynced_and_a_withdrawn_month_is_not_shown(b
         (116.3, "deliveries", "warning", "not swapped"),
     ],
 )
-@pytest.mark.services
 def test_a_swapped_gps_file_is_named_and_all_is_green_once_it_is_forgotten(
     tmp_path, instance, lon, asset, check, reason
 ):

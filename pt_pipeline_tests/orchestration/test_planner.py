@@ -20,6 +20,7 @@ def test_a_current_project_has_nothing_to_do(built):
     assert update(built) == []
 
 
+@pytest.mark.services
 def test_a_late_file_rebuilds_its_day_and_month_and_forgetting_it_undoes_that(built):
     before = results(built)
 

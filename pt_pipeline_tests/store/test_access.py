@@ -12,6 +12,8 @@ import pytest
 from pt_pipeline_tests.projects import land_rides, new_project, pt_pipeline, query
 from pt_pipeline_tests.store.test_upgrade import unpack
 
+pytestmark = pytest.mark.services
+
 # Root may write anywhere, so it becomes nobody once the code is loaded.
 READ = """
 import os, sys, pandas, pt_pipeline.ingest.parse.cards

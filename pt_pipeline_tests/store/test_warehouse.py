@@ -70,6 +70,7 @@ def test_a_moved_project_works_and_keeps_the_analysts_tables(root, tmp_path):
     assert in_warehouse(moved, "from mine, stops") == [(7, 8)]
 
 
+@pytest.mark.services
 def test_a_partition_is_read_only_and_a_damaged_one_is_rebuilt(root):
     update(root)
     path = Project(root).store.path(TRAVEL_CHAINS, date(2019, 5, 6))
@@ -82,6 +83,7 @@ def test_a_partition_is_read_only_and_a_damaged_one_is_rebuilt(root):
 
 
 @pytest.mark.parametrize("table", [TRAVEL_CHAINS, TABLES["stops"]], ids=["daily", "whole"])
+@pytest.mark.services
 def test_a_table_that_gains_a_column_still_opens_and_is_stale(root, table, request):
     update(root)
     table.columns.append(Column("added", "INTEGER", "New in this release."))

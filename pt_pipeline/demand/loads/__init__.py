@@ -7,13 +7,13 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.calibration.spellings import define_spellings
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.database import run_sql
 from pt_pipeline.demand.average_day import define_complete_days, define_periods
 from pt_pipeline.demand.loads.gate_paths import find_gate_paths
 from pt_pipeline.demand.loads.patterns import merge_patterns
 from pt_pipeline.demand.loads.unknown_ends import share_out_unknown_ends
+from pt_pipeline.route_spellings import define_spellings
 from pt_pipeline.settings.demand import DemandSettings
 from pt_pipeline.tables.demand import STOP_ZONES
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.calibration.spellings import define_spellings
 from pt_pipeline.database import run_sql
 from pt_pipeline.demand.average_day import define_complete_days
+from pt_pipeline.route_spellings import define_spellings
 
 SQL = Path(__file__).parent
 ROUNDS = 100
