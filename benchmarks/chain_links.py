@@ -9,6 +9,7 @@ simulated city, and is scored against its truth.
 from pathlib import Path
 
 import click
+import numpy as np
 import pandas as pd
 
 from pt_pipeline import Project
@@ -48,7 +49,7 @@ def main(folder: Path, expected: Path | None) -> None:
     with project.connect() as db:
         if expected:
             rides = pd.read_csv(expected, dtype=str).rename(columns={"operator_chain": "chain"})
-            rides["rider_id"] = pd.array(project.rider_ids(rides.card_id), "UInt64")
+            rides["rider_id"] = np.array(project.rider_ids(rides.card_id), np.uint64)
             rides["tap_time"] = pd.to_datetime(rides.board_time, format="%Y%m%d%H%M%S")
             db.register("expected", rides)
         else:

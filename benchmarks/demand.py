@@ -14,6 +14,7 @@ differences between the two, each as shares of its own total.
 from pathlib import Path
 
 import click
+import numpy as np
 import pandas as pd
 
 from pt_pipeline import Project
@@ -77,7 +78,7 @@ def operators_rides(project: Project, files: tuple[Path, ...]) -> pd.DataFrame:
     rides = rides.merge(chains.drop_duplicates(["card_id", "board_time"]))
     tap_time = pd.to_datetime(rides.board_time, format="%Y%m%d%H%M%S")
     return rides.assign(
-        rider_id=pd.array(project.rider_ids(rides.card_id), "UInt64"),
+        rider_id=np.array(project.rider_ids(rides.card_id), np.uint64),
         chain=rides.operator_chain,
         tap_time=tap_time,
         service_date=(tap_time - pd.Timedelta(str(project.settings.day_starts_at))).dt.date,

@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
@@ -137,7 +138,7 @@ def land_hwaseong(root: Path, data: Path, shows_even_cards: bool) -> pd.DataFram
     landed.to_csv(root / "landing/afc/rides.csv", index=False)
 
     rides = rides.merge(pd.read_csv(data / "expected_chains.csv", dtype=str), on=["card_id", "board_time"])
-    rides["rider_id"] = pd.array(Project(root).rider_ids(rides.card_id), "UInt64")
+    rides["rider_id"] = np.array(Project(root).rider_ids(rides.card_id), np.uint64)
     rides["tap_time"] = pd.to_datetime(rides.board_time, format="%Y%m%d%H%M%S")
     return rides
 

@@ -10,8 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
-from pandas import DataFrame, IntervalDtype, PeriodDtype, array
+from pandas import DataFrame, IntervalDtype, PeriodDtype
+from pandas.arrays import ArrowExtensionArray
 
 from pt_pipeline.database import connect, literal, machine, prepare, scalar
 from pt_pipeline.errors import DataError
@@ -175,7 +177,8 @@ def _list_cards(db: DuckDBPyConnection, afc: DataFrame, settings: Settings) -> N
     if column is not None:
         cards = DataFrame({"card_id": afc[column].dropna().unique()})
         ids = rider_ids(db, KEY, list(map(str, cards["card_id"])), settings.operators)
-        db.from_df(cards.assign(rider_id=array(ids, dtype="UInt64"))).create("cards")
+        # Through Arrow, since pandas may round such large numbers by way of floats.
+        db.from_df(cards.assign(rider_id=ArrowExtensionArray(pa.array(ids, pa.uint64())))).create("cards")
 
 
 def _in_callers_terms(message: str) -> str:

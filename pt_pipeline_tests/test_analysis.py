@@ -1,6 +1,8 @@
+import hashlib
 import re
 import shutil
 import tempfile
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
@@ -81,6 +83,19 @@ def test_two_months_with_a_survey_give_the_tables_that_files_give(tmp_path):
 def test_what_cannot_be_analysed_is_named(rides, settings, error, message):
     with pytest.raises(error, match=message):
         analyse(pd.DataFrame(rides), settings=settings)
+
+
+def test_no_rider_id_is_rounded_on_its_way_to_the_table_of_cards(monkeypatch):
+    def id_of(key, card):
+        return int(hashlib.sha256(f"{key}{card}".encode()).hexdigest()[:16], 16)
+
+    # With this key, the larger id is exact as a float and the smaller is not.
+    key = next(
+        k for k in map(str, count()) if id_of(k, "A") % 2048 == 0 and id_of(k, "B") < 2**63 < id_of(k, "A")
+    )
+    monkeypatch.setattr(analysis, "KEY", key)
+    db = analyse(pd.DataFrame({"card_id": ["A", "B"], "board_time": "2019-05-06 08:00"}), settings=ZONE)
+    assert len(db.sql("from raw_afc join cards using (rider_id)")) == 2
 
 
 def test_a_blocking_check_raises():
