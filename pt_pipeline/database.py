@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from pt_pipeline.geometry import METRES_PER_DEGREE
 
 DUCKDB_MEMORY_SHARE = 0.8  # of the machine, when it is given no limit
+GATED_MODES = ("metro", "rail")
 MACROS = f"""
 create temp macro metres_between(lat1, lon1, lat2, lon2) as
     {METRES_PER_DEGREE}
@@ -20,7 +21,7 @@ create temp macro minutes_between(earlier, later) as (epoch_us(later) - epoch_us
 -- The coarsest step to which both times may have been cut.
 create temp macro rounding_s(a, b) as
     if(second(a) + second(b) = 0, 60 * gcd(gcd(minute(a), minute(b)), 60), 0);
-create temp macro is_gated(mode) as mode in ('metro', 'rail');
+create temp macro is_gated(mode) as mode in {GATED_MODES};
 """
 
 
@@ -35,6 +36,7 @@ def connect(
         config={
             "autoinstall_known_extensions": False,
             "preserve_insertion_order": False,
+            "enable_external_file_cache": False,
             **{name: str(value) for name, value in limits.items() if value},
         }
     )
@@ -94,6 +96,12 @@ def identifier(name: str) -> str:
 
 def setting(db: DuckDBPyConnection, name: str):  # type: ignore[no-untyped-def]
     return scalar(db, "select current_setting(?)", name)
+
+
+def spill_folder(db: DuckDBPyConnection) -> Path | None:
+    """Where the connection's working files go, if it was given a place."""
+    folder = Path(setting(db, "temp_directory"))
+    return folder if folder.is_dir() else None
 
 
 def parts_to_fit(db: DuckDBPyConnection, table: str, bytes_per_row: int) -> int:

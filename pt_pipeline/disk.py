@@ -60,9 +60,9 @@ def write_whole(path: Path, content: bytes, mode: int = 0o660, has_lock: bool = 
 
 
 def move_durably(draft: Path, path: Path) -> None:
-    _flush(draft)
+    flush(draft)
     draft.replace(path)
-    _flush(path.parent)
+    flush(path.parent)
 
 
 def close_to_others(path: Path, read_only: bool = False) -> None:
@@ -87,7 +87,7 @@ def _with_checksum(json: bytes) -> bytes:
     return _RECORD % (hashlib.sha256(json).hexdigest().encode(), json)
 
 
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -23,6 +23,11 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
         numba.config.CACHE_DIR = theirs
 
 
+def subroutine(function: Callable[..., Any]) -> Any:
+    """A kernel that makes no array, and so need not count references to those it is given, which is slow."""
+    return kernel(function, _nrt=False)
+
+
 def inlined(function: Callable[..., Any]) -> Any:
     return kernel(function, inline="always")
 

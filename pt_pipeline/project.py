@@ -19,7 +19,7 @@ from pt_pipeline.store.views import select_overlapping, select_partitions
 from pt_pipeline.store.warehouse import create_views, prepare_store
 from pt_pipeline.tables.catalogue import TABLES
 from pt_pipeline.tables.schema import Table
-from pt_pipeline.upgrade import is_old, upgrade
+from pt_pipeline.upgrade import is_old, read_in_place, upgrade
 
 
 class Project:
@@ -34,8 +34,8 @@ class Project:
             self.store.create()
             if is_old(self.store):
                 upgrade(self.store, self.settings)
-        if is_old(self.store):  # a read-only copy, whose tables are read where they lie
-            self.store.tables = self.store.folder
+        if is_old(self.store):
+            read_in_place(self.store)
 
     def connect(self, month: date | None = None) -> DuckDBPyConnection:
         """A DuckDB connection that has every table, whole or cut to one month. It blocks no run."""

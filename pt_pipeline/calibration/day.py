@@ -6,22 +6,24 @@ from typing import NamedTuple
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from pt_pipeline.arrays import Columns
 from pt_pipeline.calibration import SQL
 from pt_pipeline.calibration.fares import define_fares
 from pt_pipeline.calibration.id_matches import ColumnFinder, match_ids
-from pt_pipeline.database import run_sql, scalar
-from pt_pipeline.rider_batches import Columns, map_riders
+from pt_pipeline.database import run_sql, scalar, setting
+from pt_pipeline.rider_batches import Spool, map_riders
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.settings.sources import IngestSettings
+from pt_pipeline.store.files import Draft, Rows
 from pt_pipeline.tables.calibration import (
     AUDIT_TESTS,
+    CALIBRATED_STAGES,
     CALIBRATION_AUDIT,
     POSITION_OFFSETS,
     READER_CLOCKS,
     STOP_VISITS,
     VERDICTS,
 )
-from pt_pipeline.tables.raw import RAW_AFC, TRAVELLERS
 
 _USUAL = IngestSettings()
 
@@ -29,7 +31,7 @@ _USUAL = IngestSettings()
 class Calibrated(NamedTuple):
     stop_visits: DuckDBPyRelation
     reader_clocks: DuckDBPyRelation
-    calibrated_stages: DuckDBPyRelation
+    calibrated_stages: Rows
     calibration_audit: DuckDBPyRelation
     id_matches: DuckDBPyRelation
     position_offsets: DuckDBPyRelation
@@ -50,7 +52,7 @@ def calibrate_day(
     [(has_evidence,)] = run_sql(db, SQL / "has_evidence.sql").fetchall()
     db.execute(f"create or replace temp table found_offsets as {POSITION_OFFSETS.no_rows}")
     if has_evidence:
-        stages = _restore_day(db, day, settings)
+        stages: Rows = _restore_day(db, day, settings)
         visits = run_sql(db, SQL / "stop_visits.sql")
         clocks = run_sql(db, SQL / "reader_clocks.sql", verdicts=list(VERDICTS))
         audit = run_sql(db, SQL / "calibration_audit.sql")
@@ -64,16 +66,17 @@ def calibrate_day(
     return Calibrated(visits, clocks, stages, audit, matches, offsets, shared)
 
 
-def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> DuckDBPyRelation:
+def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSettings) -> Draft:
     """The stages. What the day's other tables are read from is left on the connection."""
     # Imported here, so that a day which is only copied does not wait for Numba.
     from pt_pipeline.calibration.audit import CODED_TRIALS, audit
+    from pt_pipeline.calibration.coding import read_fares
     from pt_pipeline.calibration.confidence import TALLY, confidences, tally
     from pt_pipeline.calibration.restoring import prepare_restorer
     from pt_pipeline.calibration.rides import Decoder, read_rides
 
     restorer, tap_offset = prepare_restorer(db, day, settings)
-    decoder = Decoder(db)
+    decoder = Decoder(db, day)
     audited_share = settings.audit_rides / max(scalar(db, "select count(*) from raw_afc"), 1)
 
     def calibrate(rows: pa.Table) -> tuple[Columns, ...]:
@@ -82,13 +85,18 @@ def _restore_day(db: DuckDBPyConnection, day: date, settings: CalibrationSetting
         restorer.restore(rides)
         return decoder.columns(rides), trials, tally(rides)
 
-    results = [decoder.schema, CODED_TRIALS, TALLY]
-    stages, trials, tallies = map_riders(
-        db, RAW_AFC, SQL / "rides.sql", calibrate, results, travellers=list(TRAVELLERS)
-    )
-    db.register("restored_rides", stages)
-    db.register("coded_trials", trials)
-    db.register("tallies", tallies.to_arrow_table())
+    restored, trials, tallies = spools = [Spool(db, kind) for kind in (decoder.schema, CODED_TRIALS, TALLY)]
+    map_riders(db, [read_fares(db, day, restorer.fleet.clocks)], calibrate, spools)
+    db.register("coded_trials", trials.close())
+    db.register("tallies", tallies.close().read_all())
     run_sql(db, SQL / "trials.sql", tests=list(AUDIT_TESTS))
-    by_side = {f"{side}_confidences": confidences(db, side) for side in ("board", "alight")}
-    return run_sql(db, SQL / "restored_stages.sql", **by_side)
+    by_case = {side: pa.array(confidences(db, side)) for side in ("board", "alight")}
+
+    def with_confidences(rides: pa.RecordBatch) -> pa.Table:
+        for side, values in by_case.items():
+            rides = rides.append_column(f"{side}_confidence", values.take(rides[f"{side}_case"]))
+        return pa.table(rides)
+
+    return Draft(db, CALIBRATED_STAGES, day).fill(
+        map(with_confidences, restored.close()), setting(db, "threads")
+    )

@@ -15,13 +15,10 @@ def define_fares(db: DuckDBPyConnection, day: date, companion_s: int, max_clashe
     _define_routed(db, "routed_fares", "(from raw_afc where not is_paired_exit)")
     _define_routed(db, "fixes", "raw_gps")
     run_sql(db, SQL / "stop_matches.sql")
-    if scalar(db, "select count(*) from stop_matches where stop_id <> spelled or other_kerb is not null"):
+    if len(db.table("respellings")):
         run_sql(db, SQL / "matched_fares.sql")
     else:
-        db.execute("""
-            create or replace temp view named_fares as
-            select *, null::varchar as board_kerb, null::varchar as alight_kerb from routed_fares
-        """)
+        db.execute("create or replace temp view named_fares as from routed_fares")
     run_sql(db, SQL / "placed_fares.sql")
     find_shared_numbers(db, "placed_fares", companion_s, max_clashes)
     db.execute("""

@@ -14,10 +14,10 @@ from pt_pipeline.arrays import UNKNOWN, Record, layout
 from pt_pipeline.calibration.confidence import BY_GATE, BY_LINE, BY_STOP_ORDER, case_of
 from pt_pipeline.calibration.lines import Lines, nearest_on_line
 from pt_pipeline.calibration.neighbours import UNBROKEN
-from pt_pipeline.calibration.network import Network, is_in_doubt, is_on_route, serves
+from pt_pipeline.calibration.network import Network, is_in_doubt, is_on_route, passes, serves
 from pt_pipeline.calibration.records import KERB_M, TOP_SPEED_M_S, metres
 from pt_pipeline.calibration.rides import FORWARDS, INFERRED, MISSING, RECORDED
-from pt_pipeline.kernels import kernel
+from pt_pipeline.kernels import subroutine
 
 SEARCH = layout(
     goal="i4",  # the stop to get to, or as near to as may be
@@ -51,7 +51,7 @@ class Limits(NamedTuple):
     """The longest time from a fix at which a visit still gives a time."""
 
 
-@kernel
+@subroutine
 def ride_on(
     rides: np.ndarray,
     known: np.ndarray,
@@ -63,13 +63,13 @@ def ride_on(
     network: Network,
     lines: Lines,
     limits: Limits,
+    search: Record,
 ) -> None:
     """Complete each ride's `other` end from its `known` one, which lies the opposite `way` along the ride.
 
-    A missing stop is inferred from the end, among `seen`, of the ride's neighbour.
+    A missing stop is inferred from the end, among `seen`, of the ride's neighbour. `search` is room to work in.
     """
     stops, routes = network.stops, network.routes
-    search = np.empty(1, SEARCH)[0]
     for i, ride in enumerate(rides):
         start, end, neighbour, route = known[i], other[i], neighbours[i], routes[ride.route]
         is_complete = not (math.isnan(ride.distance) or math.isnan(end.time))
@@ -118,18 +118,18 @@ def ride_on(
             _infer_on_line(end, ride, start, search, BY_LINE, neighbour.link, lines, stops)
 
 
-@kernel
+@subroutine
 def _has_stop_order(start: Record, route: Record, network: Network) -> bool:
     return is_on_route(start.stop, route, network.stop_starts, network.stop_slots)
 
 
-@kernel
+@subroutine
 def _is_observed(end: Record) -> bool:
     """Nothing is inferred from an inference, so the order in which rides are completed does not matter."""
     return end.source != MISSING and end.source != INFERRED
 
 
-@kernel
+@subroutine
 def _aim(search: Record, start: Record, goal: Record, way: int, stops: np.ndarray, max_walk: float) -> bool:
     """Aim the search at where the rider is next seen, if the ride can have taken them towards it."""
     if not _is_observed(goal) or max_walk == 0 or stops[start.stop].parent == stops[goal.stop].parent:
@@ -143,13 +143,13 @@ def _aim(search: Record, start: Record, goal: Record, way: int, stops: np.ndarra
     return not gain <= 0
 
 
-@kernel
+@subroutine
 def _rounding_s(a: float, b: float) -> float:
     """The coarsest step, up to an hour, to which both times may have been cut."""
     return math.gcd(math.gcd(int(a), int(b)), 3600) if a % 60 == 0 and b % 60 == 0 else 0
 
 
-@kernel
+@subroutine
 def _infer_on_line(
     end: Record,
     ride: Record,
@@ -167,28 +167,30 @@ def _infer_on_line(
         _infer(end, stop, search.goal, method, link, stops)
 
 
-@kernel
+@subroutine
 def _infer(end: Record, stop: int, goal: int, method: int, link: int, stops: np.ndarray) -> None:
     end.stop, end.source, end.case = stop, INFERRED, case_of(method, link, metres(stops[stop], stops[goal]))
 
 
-@kernel
+@subroutine
 def _ride_patterns(search: Record, start: Record, first: int, last: int, way: int, network: Network) -> None:
     """Ride from each of the start's slots within a range. The best way settles a doubtful kerb."""
+    is_any_stop = search.max_walk > 0 or search.name != UNKNOWN
     for stop in (start.stop, start.other_kerb):
         if stop != UNKNOWN:
             cost = search.cost
             for slot in network.stop_slots[network.stop_starts[stop] : network.stop_starts[stop + 1]]:
-                if first <= slot <= last and _is_open(search, network.slots, slot, -way):
+                is_open = first <= slot <= last and _is_open(search, network.slots, slot, -way)
+                if is_open and (is_any_stop or passes(network.slots[slot], search.goal, network)):
                     _ride(search, network.calls, slot, way, network.stops, network.slots)
             if search.cost < cost:
                 start.stop = stop
 
 
-@kernel
+@subroutine
 def _ride(search: Record, calls: np.ndarray, i: int, way: int, stops: np.ndarray, slots: np.ndarray) -> bool:
     """Ride from call `i`, noting the best stop to get off at. True if the calls end before time does."""
-    distance, goal = 0.0, stops[search.goal]
+    distance, goal, name, max_walk = 0.0, stops[search.goal], search.name, search.max_walk
     while 0 <= i + way < len(calls):
         distance += calls[max(i, i + way)].hop
         i += way
@@ -200,19 +202,26 @@ def _ride(search: Record, calls: np.ndarray, i: int, way: int, stops: np.ndarray
             seconds = distance / TOP_SPEED_M_S
         if seconds > search.seconds or RIDE_COST * distance >= search.cost:
             return False
-        if not _is_open(search, slots, call.slot, way):
+        is_goal = serves(stops, call.stop, search.goal) or stops[call.stop].name == name
+        reach = max(max_walk, KERB_M * (call.slot == UNKNOWN))
+        if not (is_goal or abs(stops[call.stop].x - goal.x) <= reach) or not _is_open(
+            search, slots, call.slot, way
+        ):
             continue
-        is_goal = serves(stops, call.stop, search.goal) or stops[call.stop].name == search.name
         walk = 0.0 if is_goal else metres(stops[call.stop], goal)
-        is_near = walk <= max(search.max_walk, KERB_M * (call.slot == UNKNOWN))
         cost = walk + RIDE_COST * distance
-        if is_near and cost < search.cost and distance > 0 and seconds + walk / RUNNING_M_S <= search.seconds:
+        if (
+            walk <= reach
+            and cost < search.cost
+            and distance > 0
+            and seconds + walk / RUNNING_M_S <= search.seconds
+        ):
             search.cost, search.stop, search.call, search.distance = cost, call.stop, i, distance
             search.slot = call.slot
     return True
 
 
-@kernel
+@subroutine
 def _is_open(search: Record, slots: np.ndarray, slot: int, way: int) -> bool:
     """Whether riders may alight at a slot or, going backwards, board. A recorded ride is believed anyway."""
     if slot == UNKNOWN or not search.is_inferring:
@@ -220,7 +229,7 @@ def _is_open(search: Record, slots: np.ndarray, slot: int, way: int) -> bool:
     return slots[slot].can_alight if way == FORWARDS else slots[slot].can_board
 
 
-@kernel
+@subroutine
 def _arrive(end: Record, start: Record, visit: Record, way: int, max_from_fix_s: float) -> None:
     """Give an end that has no time that of its visit, if GPS saw it."""
     if math.isnan(end.time) and visit.from_fix_s <= max_from_fix_s:

@@ -29,7 +29,12 @@ TERMINAL_M, MAX_LAYOVER_S = 400.0, 3600.0
 @kernel
 def snap_to_stops(rides: np.ndarray, ends: np.ndarray, network: Network, nearby: Grid, radius: float) -> None:
     """Give each tap that has only a position its route's nearest stop; with no stop order, any stop."""
-    stops, _, _, routes, stop_starts, stop_slots = network
+    stops, routes, stop_starts, stop_slots = (
+        network.stops,
+        network.routes,
+        network.stop_starts,
+        network.stop_slots,
+    )
     starts, items = nearby
     for i, end in enumerate(ends):
         if end.stop != UNKNOWN or math.isnan(end.x):

@@ -11,10 +11,11 @@ from pt_pipeline.calibration import SQL
 from pt_pipeline.calibration.records import CALL
 from pt_pipeline.database import run_sql
 from pt_pipeline.geometry import METRES_PER_DEGREE
-from pt_pipeline.kernels import kernel
+from pt_pipeline.kernels import subroutine
 from pt_pipeline.route_spellings import define_spellings
 
-STOP = layout(x="f4", y="f4", parent="i4", name="i4")
+STOP = layout(x="f4", y="f4", parent="i4", name="i4", spot="i4")
+"""Stops that have the same position have the same `spot`."""
 
 SLOT = layout(
     x="f4",
@@ -47,6 +48,8 @@ class Network(NamedTuple):
     stop_starts: np.ndarray
     stop_slots: np.ndarray
     """The slots of each stop, or of its platforms, grouped by `stop_starts`."""
+    spot_starts: np.ndarray
+    spot_slots: np.ndarray
 
 
 def load_network(db: DuckDBPyConnection, day: date) -> Network:
@@ -58,7 +61,8 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
                 ifnull(stop.x, 'nan') as x,
                 ifnull(stop.y, 'nan') as y,
                 ifnull(parent.code, stop.code) as parent,
-                stop.name_code as name
+                stop.name_code as name,
+                min(stop.code) over (partition by stop.x, stop.y) as spot
             from stop_codes as stop
             left join stop_codes as parent on parent.stop_id = stop.parent_station
             order by stop.code
@@ -83,9 +87,14 @@ def load_network(db: DuckDBPyConnection, day: date) -> Network:
 
     own = calls[slots["lap"] == 0]
     stop = np.concatenate([own["stop"], stops["parent"][own["stop"]]])
-    served = np.unique(stop.astype(int) << 32 | np.tile(own["slot"], 2))
-    stop_starts = group_starts(served >> 32, len(stops))
-    return Network(stops, slots, calls, np.append(routes, any_route), stop_starts, served.astype(np.int32))
+    by_stop = _grouped(stop, np.tile(own["slot"], 2), len(stops))
+    by_spot = _grouped(stops["spot"][own["stop"]], own["slot"], len(stops))
+    return Network(stops, slots, calls, np.append(routes, any_route), *by_stop, *by_spot)
+
+
+def _grouped(groups: np.ndarray, slots: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    pairs = np.unique(groups.astype(int) << 32 | slots)
+    return group_starts(pairs >> 32, count), pairs.astype(np.int32)
 
 
 def are_within(stops: np.ndarray, a: np.ndarray, b: np.ndarray, reach: float) -> np.ndarray:
@@ -94,12 +103,12 @@ def are_within(stops: np.ndarray, a: np.ndarray, b: np.ndarray, reach: float) ->
     return (a != UNKNOWN) & (b != UNKNOWN) & ((stops["parent"][a] == stops["parent"][b]) | (apart <= reach))
 
 
-@kernel
+@subroutine
 def has_order(route: Record) -> bool:
     return route.first <= route.last
 
 
-@kernel
+@subroutine
 def is_on_route(stop: int, route: Record, stop_starts: np.ndarray, stop_slots: np.ndarray) -> bool:
     is_served = False
     for entry in range(stop_starts[stop], stop_starts[stop + 1]):
@@ -107,13 +116,21 @@ def is_on_route(stop: int, route: Record, stop_starts: np.ndarray, stop_slots: n
     return is_served
 
 
-@kernel
+@subroutine
+def passes(pattern: Record, stop: int, network: Network) -> bool:
+    """Whether the pattern of a slot calls at a stop, at one of its platforms, or at another in its very place."""
+    return is_on_route(stop, pattern, network.stop_starts, network.stop_slots) or is_on_route(
+        network.stops[stop].spot, pattern, network.spot_starts, network.spot_slots
+    )
+
+
+@subroutine
 def serves(stops: np.ndarray, called_at: int, stop: int) -> bool:
     """Whether a call at one stop counts as a call at another: itself, or its station."""
     return called_at == stop or stops[called_at].parent == stop
 
 
-@kernel
+@subroutine
 def is_in_doubt(stops: np.ndarray, end: Record) -> bool:
     """Whether a recorded stop may mean another of its name: across the street or, if unplaced, anywhere."""
     return end.other_kerb != UNKNOWN or np.isnan(stops[end.stop].x)

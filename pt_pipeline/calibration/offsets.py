@@ -146,7 +146,12 @@ def _converted(points: np.ndarray, systems: tuple[str, str], centre: complex) ->
 @kernel
 def _nearest_stops(places: np.ndarray, network: Network, nearby: Grid, radius: float) -> np.ndarray:
     """For each place, the nearest stop of its route within the radius."""
-    stops, _, _, routes, stop_starts, stop_slots = network
+    stops, routes, stop_starts, stop_slots = (
+        network.stops,
+        network.routes,
+        network.stop_starts,
+        network.stop_slots,
+    )
     starts, items = nearby
     found = np.full(len(places), UNKNOWN)
     for i, place in enumerate(places):

@@ -11,7 +11,7 @@ from pt_pipeline.calibration import SQL
 from pt_pipeline.calibration.directions import direct_by_one_end
 from pt_pipeline.calibration.fleet import Fleet, observe_fleet
 from pt_pipeline.calibration.grid import Grid
-from pt_pipeline.calibration.inference import Limits, ride_on
+from pt_pipeline.calibration.inference import SEARCH, Limits, ride_on
 from pt_pipeline.calibration.lines import Lines, load_lines
 from pt_pipeline.calibration.matching import match_to_visits, snap_to_stops
 from pt_pipeline.calibration.neighbours import NEIGHBOUR, find_neighbours
@@ -93,7 +93,8 @@ class Restorer:
         settings, visits = self.settings, self.fleet.visits
         ride_s, from_fix_s = 60.0 * settings.max_ride_minutes, float(settings.max_interpolation_seconds)
         limits = Limits(float(settings.max_walk_m), ride_s, from_fix_s)
-        ride_on(rides, known, other, seen, neighbours, way, visits, self.network, self.lines[way], limits)
+        lines, search = self.lines[way], np.empty(1, SEARCH)[0]
+        ride_on(rides, known, other, seen, neighbours, way, visits, self.network, lines, limits, search)
 
 
 def prepare_restorer(

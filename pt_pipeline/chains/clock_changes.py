@@ -17,7 +17,7 @@ GRACE_S = 120.0
 
 
 def on_even_clock(rows: pa.Table, stops: Stops, timezone: str) -> tuple[pa.Table, pa.Table]:
-    """The rows of rides.sql in the order in which they were made: as written, and with even times."""
+    """The rows of `read_stages` in the order in which they were made: as written, and with even times."""
     zone, start, alight = ZoneInfo(timezone), seconds(rows["start_time"]), seconds(rows["alight_time"])
     if not len(rows) or _offset(start.min() - 7200, zone) == _offset(start.max() + 86_400, zone):
         return rows, rows

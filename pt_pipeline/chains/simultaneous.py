@@ -11,7 +11,7 @@ SAME_PLACE_M = 400
 
 
 def settle_ties(rows: pa.Table, even: pa.Table, stops: Stops, walk_m: float) -> tuple[pa.Table, pa.Table]:
-    """Reorder the rows of rides.sql and their `even` twin, which gains `is_in_doubt`.
+    """Reorder the rows of `read_stages` and their `even` twin, which gains `is_in_doubt`.
 
     Any ride whose order is in doubt may be the first or the last, so the twin keeps such rides' stops only
     if all lie at one place.

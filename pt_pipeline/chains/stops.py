@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.arrays import UNKNOWN, Flags, Floats, Ints, floats, pick
+from pt_pipeline.arrays import UNKNOWN, Flags, Floats, Ints, Lookup, floats, pick
 from pt_pipeline.geometry import EARTH_RADIUS_M
 from pt_pipeline.kernels import inlined, kernel
 from pt_pipeline.tables.schema import Table
@@ -48,6 +48,10 @@ class Stops:
             floats(stops["lat"]),
             floats(stops["lon"]),
         )
+
+    @cached_property
+    def number_of(self) -> Lookup:
+        return Lookup.among(self.id)
 
     @cached_property
     def points(self) -> Floats:

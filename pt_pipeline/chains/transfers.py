@@ -17,7 +17,7 @@ JOINS = UNKNOWN
 
 
 class Stages:
-    """The rows of rides.sql as arrays, with times in seconds."""
+    """The rows of `read_stages` as arrays, with times in seconds."""
 
     def __init__(self, rows: pa.Table, stops: Stops, designated: Ints) -> None:
         self.stops = stops
@@ -27,7 +27,7 @@ class Stages:
         self.is_in_order = ~rows["is_in_doubt"].to_numpy()
         self.is_alighting_inferred = ints(rows["alight_source"]) == SOURCES.index("inferred")
         self.mode = ints(rows["mode"])
-        self.route = ints(rows["route_id"].combine_chunks().dictionary_encode().indices)
+        self.route = ints(rows["route"])
         self.start = seconds(rows["start_time"])
         self.board = np.where(rows["starts_at_alighting"].to_numpy(), np.nan, self.start)
         self.alight = seconds(rows["alight_time"])

@@ -12,7 +12,7 @@ def define_complete_days(db: DuckDBPyConnection) -> None:
         create or replace temp table complete_days as
         select
             service_date,
-            if(is_working_day, 'working', 'off') as day_type,
+            if(is_working_day, 'working', 'off')::enum('off', 'working') as day_type,
             1 / count(*) over (partition by is_working_day) as weight
         from service_days
         where status = 'complete'
@@ -21,7 +21,8 @@ def define_complete_days(db: DuckDBPyConnection) -> None:
 
 def define_periods(db: DuckDBPyConnection, demand: DemandSettings) -> None:
     """Make the macro `period_of(timestamp)`. The day's last period runs on past midnight."""
-    latest_first = [(literal(name), start) for name, start in reversed(demand.periods.items())]
+    names = f"enum({', '.join(map(literal, sorted(demand.periods)))})"  # grouped far sooner than text
+    latest_first = [(f"{literal(name)}::{names}", start) for name, start in reversed(demand.periods.items())]
     cases = " ".join(f"when moment::time >= time '{start}' then {name}" for name, start in latest_first)
     db.execute(
         f"create or replace temp macro period_of(moment) as case {cases} else {latest_first[0][0]} end"

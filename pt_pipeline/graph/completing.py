@@ -3,29 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
-from pt_pipeline.arrays import Groups, coded, ints
+from pt_pipeline.arrays import Columns, Groups, coded, ints
 from pt_pipeline.graph.purposes import purposes
 from pt_pipeline.graph.rider_months import RiderMonths
-from pt_pipeline.rider_batches import Columns
 from pt_pipeline.tables.graph import DESTINATION_SOURCES, PURPOSES
 
-_STOP, _WORD = pa.dictionary(pa.int32(), pa.string()), pa.dictionary(pa.int8(), pa.string())
-COMPLETED_ROWS = pa.schema(
-    {
-        "service_date": pa.date32(),
-        "rider_id": pa.uint64(),
-        "depart_time": pa.timestamp("us"),
-        "arrive_time": pa.timestamp("us"),
-        "origin_stop": _STOP,
-        "destination_stop": _STOP,
-        "destination_source": _WORD,
-        "confidence": pa.float64(),
-        "purpose": _WORD,
-        "stages": pa.int32(),
-        "distance_m": pa.int32(),
-    }
-)
-"""With codes for text, since a large month's hundreds of millions of rows wait on disk in this form."""
 SOURCE_COUNTS = pa.schema({"destination_source": pa.string(), "chains": pa.int64(), "percents": pa.int64()})
 
 

@@ -41,8 +41,8 @@ WEIGHTS = Weights()
 JOURNEY = layout(
     origin_stop="i4",
     destination_stop="i4",
-    first_route="i2",
-    last_route="i2",
+    first_route="i4",
+    last_route="i4",
     time_of_day="f4",
     confidence="f4",
 )

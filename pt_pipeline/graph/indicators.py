@@ -8,10 +8,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from pt_pipeline.arrays import UNKNOWN, Floats, Groups, Ints, changes, pick, take
+from pt_pipeline.arrays import UNKNOWN, Columns, Floats, Groups, Ints, changes, pick, take
 from pt_pipeline.graph.journeys import HOUR
 from pt_pipeline.graph.rider_months import RiderMonths
-from pt_pipeline.rider_batches import Columns
 
 Indicator = Callable[[RiderMonths], NDArray]
 _INDICATORS: list[Indicator] = []

@@ -49,7 +49,7 @@ class Days:
 
 
 class Journeys:
-    """The rows of journeys.sql that are travel on complete days. Times are seconds into the month."""
+    """The rows of `read_chains` that are travel on complete days. Times are seconds into the month."""
 
     def __init__(self, rows: pa.Table, days: Days, stops: Stops, settings: GraphSettings) -> None:
         seen = Groups.beginning_at(changes(rows["rider_id"].to_numpy()))
@@ -75,7 +75,7 @@ class Journeys:
         self.first_route, self.last_route = rows["first_route"].to_numpy(), rows["last_route"].to_numpy()
         self.stages = rows["stages"].to_numpy()
         is_observed = rows["destination_source"].to_numpy() < DESTINATION_SOURCES.index("inferred")
-        self.confidence = np.where(is_observed, 1, floats(rows["percent"]) / 100)
+        self.confidence = np.where(is_observed, 1, floats(rows["destination_confidence"]))
 
         self.stops = stops
         ends = [ints(rows["origin_stop"]), ints(rows["destination_stop"])]

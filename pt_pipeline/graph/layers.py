@@ -2,9 +2,8 @@
 
 import pyarrow as pa
 
-from pt_pipeline.arrays import UNKNOWN, Groups, Ints, take
+from pt_pipeline.arrays import UNKNOWN, Columns, Groups, Ints, coded
 from pt_pipeline.graph.rider_months import RiderMonths
-from pt_pipeline.rider_batches import Columns
 
 
 def place_nodes(month: RiderMonths) -> Columns:
@@ -12,7 +11,7 @@ def place_nodes(month: RiderMonths) -> Columns:
     return {
         "rider_id": month.journeys.rider_id[rider],
         "place": places.number,
-        "stop_id": take(month.journeys.stops.id, places.busiest_stop),
+        "stop_id": coded(month.journeys.stops.id, places.busiest_stop),
         "lat": places.lat,
         "lon": places.lon,
         "stops": places.stops,

@@ -5,6 +5,8 @@ clocks and misplaced stops. The evidence is read twice: from the records alone, 
 repeat, and again when the stops' positions are known.
 """
 
+import numpy as np
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.riders import NO_CARD
@@ -24,15 +26,21 @@ REJOIN_S = 900
 ROAD_M_S, RAIL_M_S, ALLOWANCE_M = 30, 80, 1000
 
 
+def busy_among(sorted_ids: np.ndarray) -> np.ndarray:
+    """Those that come often enough to be doubted."""
+    later = sorted_ids[FEWEST_RIDES - 1 :]
+    return np.unique(later[later == sorted_ids[: len(later)]])
+
+
 def find_shared_numbers(db: DuckDBPyConnection, rides: str, companion_s: int, max_clashes: int) -> None:
     """Define `is_shared(rider_id)` from the view `rides`, which has the columns of `raw_afc`."""
+    ids = np.sort(
+        db.sql(f"select rider_id from {rides} where rider_id <> {NO_CARD}").fetchnumpy()["rider_id"]
+    )
+    db.register("busy_cards", pa.table({"rider_id": busy_among(ids)}))
     db.execute(f"""
         create or replace temp table shared_cards as
-        with busy as (
-            select rider_id from {rides} where rider_id <> {NO_CARD}
-            group by rider_id having count(*) >= {FEWEST_RIDES}
-        ),
-        ends as (
+        with ends as (
             select rider_id, {{
                 time: coalesce(board_time, alight_time),
                 is_exit: board_time is null,
@@ -43,7 +51,7 @@ def find_shared_numbers(db: DuckDBPyConnection, rides: str, companion_s: int, ma
                 off_time: if(board_time is null, null, alight_time),
                 speed: if(is_gated(mode), {RAIL_M_S}, {ROAD_M_S})
             }} as ride
-            from {rides} semi join busy using (rider_id)
+            from {rides} semi join busy_cards using (rider_id)
         ),
         pairs as (select *, lag(ride) over (partition by rider_id order by ride) as last from ends),
         measured as (

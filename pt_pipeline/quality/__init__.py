@@ -50,13 +50,21 @@ def check_rules(db: DuckDBPyConnection, table: Table, rows: int) -> list[Finding
     counts, findings = _count(db, table, rows, list(conditions)), []
     for rule in rules:
         if rule.name == KEY_RULE:
-            key = ", ".join(map(identifier, table.key))
-            violations, among = rows - len(db.sql(f"select distinct {key} from {table.name}")), rows
+            violations, among = _repeats(db, table, rows), rows
         else:
             violations, among = counts[rule.breach], counts[rule.among]
         if violations and violations / among > rule.tolerance:
             findings.append(_finding(db, table, rule, violations, among))
     return findings
+
+
+def _repeats(db: DuckDBPyConnection, table: Table, rows: int) -> int:
+    """Sorting hashes shows that there are none in a tenth of the time that counting the keys takes."""
+    key = ", ".join(map(identifier, table.key))
+    hashes = db.sql(f"select hash({key}) as hash from {table.name}").fetchnumpy()["hash"]
+    hashes.sort()
+    is_in_doubt = (hashes[1:] == hashes[:-1]).any()
+    return rows - len(db.sql(f"select distinct {key} from {table.name}")) if is_in_doubt else 0
 
 
 def _count(db: DuckDBPyConnection, table: Table, rows: int, conditions: list[str]) -> dict[str, int]:

@@ -1,64 +1,174 @@
-"""Writing one table as one DuckDB file."""
+"""One partition of a table as one Parquet file: writing it, and reading it without DuckDB.
+
+Riders' rows are in order of rider. A time is stored as `<name>_s`, the seconds after the row's time before it
+(the first counts from 1970), and `<name>_us`, any microseconds over. That takes a third of a timestamp's room.
+`views.py` undoes it in SQL.
+"""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from tempfile import mkdtemp
+from typing import TYPE_CHECKING, Self, TypeAlias
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.database import identifier, literal
-from pt_pipeline.tables.schema import Table
+from pt_pipeline.arrays import TEXT, Columns, arrow_table
+from pt_pipeline.database import identifier, literal, setting, spill_folder
+from pt_pipeline.store.partitions import DATA_FILE
+from pt_pipeline.store.views import select_files
+from pt_pipeline.tables.schema import RIDER_ID, Table
+from pt_pipeline.threads import in_threads
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-# DuckDB 1.5 cannot read 2.0's default format, and formats before 1.5 take half as long again to write.
-_FORMAT = "storage_version 'v1.5.0'"
-SMALL_ROWS = 200_000
-"""With the usual blocks a file takes half a megabyte at least. Small blocks slow a large table by half."""
+Rows: TypeAlias = "DuckDBPyRelation | DataFrame | Draft"
+"""What a step gives for a table."""
+
+ROW_GROUP_ROWS = 250_000
+"""Each group lists its stops again, so larger ones save room, and smaller ones find a rider sooner."""
 
 
-@contextmanager
-def writing(db: DuckDBPyConnection, path: Path, alias: str, rows: int = SMALL_ROWS) -> Iterator[None]:
-    """Attach a file, new or not, for about that many rows. It is complete if the block ends without error."""
-    options = f"({_FORMAT}, block_size 16384)" if rows < SMALL_ROWS else f"({_FORMAT})"
-    with _in_a_plain_folder(path) as file:
-        db.execute(f"attach {literal(file)} as {alias} {'' if file.exists() else options}")
-        try:
-            yield
-            db.execute(f"checkpoint {alias}")  # unlike closing, this reports a full disk
-        finally:
-            db.execute(f"detach {alias}")
+class Draft:
+    """A partition's file, in a folder of its own that lasts as long as this object."""
 
-
-@contextmanager
-def _in_a_plain_folder(path: Path) -> Iterator[Path]:
-    """DuckDB reads a database whose path has a `?`, but cannot write one: it takes the path for a URL."""
-    if "?" not in str(path):
-        yield path
-        return
-    with TemporaryDirectory() as folder:
-        stand_in = Path(folder, path.name)
-        if path.exists():
-            shutil.copy(path, stand_in)
-        yield stand_in
-        Path(shutil.move(stand_in, path.with_suffix(".draft"))).replace(path)
-
-
-def conform(
-    db: DuckDBPyConnection, table: Table, rows: "DuckDBPyRelation | DataFrame", partition: date | None
-) -> DuckDBPyRelation:
-    """`rows` with exactly the table's columns, in its order and types."""
-    relation = rows if isinstance(rows, DuckDBPyRelation) else db.from_df(rows)
-    values = {column.name: identifier(column.name) for column in table.columns}
-    if table.partition_column:
-        values[table.partition_column] = literal(partition)
-    return relation.project(
-        ", ".join(
-            f"{values[column.name]}::{column.type} as {identifier(column.name)}" for column in table.columns
+    def __init__(self, db: DuckDBPyConnection, table: Table, partition: date | None) -> None:
+        self.table, self._partition = table, partition
+        self.path = Path(mkdtemp(dir=spill_folder(db)), DATA_FILE)
+        weakref.finalize(self, shutil.rmtree, self.path.parent, ignore_errors=True)
+        self._types = arrow_types(db, table)
+        self._waiting = self.pack(self._types.empty_table())
+        stored = self._waiting.schema
+        encodings = {f"{name}_s": "DELTA_BINARY_PACKED" for name in table.times} | {RIDER_ID.name: "PLAIN"}
+        self._file = pa.OSFile(str(self.path), "w")
+        self._writer = pq.ParquetWriter(
+            self._file,
+            stored,
+            compression="zstd",
+            column_encoding=encodings,
+            use_dictionary=[name for name in stored.names if name not in encodings],
+            dictionary_pagesize_limit=2**24,
+            write_statistics=[one.name for one in stored if one.type != TEXT],  # those double the time
+            write_batch_size=10_000,
+            store_schema=False,
         )
-    )
+
+    @property
+    def query(self) -> str:
+        return select_files(self.table, [self.path])
+
+    def pack(self, columns: Columns | pa.Table) -> pa.Table:
+        """Rows as they are stored. Any thread may call this."""
+        rows = arrow_table(columns)
+        if name := self.table.partition_column:
+            others = rows.select([other for other in rows.column_names if other != name])
+            rows = others.append_column(name, pa.repeat(pa.scalar(self._partition, pa.date32()), len(rows)))
+        rows = rows.select(self._types.names).cast(self._types)
+        earlier = np.zeros(len(rows), np.int64)
+        for name in self.table.times:
+            is_unknown, microseconds = rows[name].is_null().to_numpy(), _or_zero(rows[name].cast(pa.int64()))
+            seconds = microseconds // 1_000_000
+            over = (microseconds - 1_000_000 * seconds).astype(np.int32)
+            rows = rows.drop_columns(name)
+            rows = rows.append_column(f"{name}_s", pa.array(seconds - earlier, mask=is_unknown))
+            rows = rows.append_column(f"{name}_us", pa.array(over, mask=over == 0))
+            earlier = np.where(is_unknown, earlier, seconds)
+        return rows
+
+    def write(self, packed: pa.Table) -> None:
+        """Groups are all of one size, so that the same rows give the same bytes however they arrive."""
+        self._waiting = pa.concat_tables([self._waiting, packed]) if len(self._waiting) else packed
+        while len(self._waiting) >= ROW_GROUP_ROWS:
+            self._flush()
+
+    def close(self) -> Self:
+        with self._file, self._writer:
+            if len(self._waiting):
+                self._flush()
+        return self
+
+    def _flush(self) -> None:
+        rows, self._waiting = self._waiting[:ROW_GROUP_ROWS], self._waiting[ROW_GROUP_ROWS:]
+        columns = [_without_spare_texts(column.combine_chunks()) for column in rows.columns]
+        self._writer.write_table(pa.Table.from_arrays(columns, schema=rows.schema))
+
+    def fill(self, batches: Iterable[pa.Table], threads: int) -> Self:
+        """Write all the rows, and close."""
+        for packed in in_threads(self.pack, batches, threads):
+            self.write(packed)
+        return self.close()
+
+
+def draft_of(db: DuckDBPyConnection, table: Table, rows: Rows, partition: date | None) -> Draft:
+    if isinstance(rows, Draft):
+        return rows
+    draft, threads = Draft(db, table, partition), setting(db, "threads")
+    rows = conform(db, table, rows, partition)
+    rows = rows.order(RIDER_ID.name) if table.is_rider_level else rows
+    return draft.fill(map(pa.table, rows.to_arrow_reader(ROW_GROUP_ROWS)), threads)
+
+
+def conform(db: DuckDBPyConnection, table: Table, rows: Rows, partition: date | None) -> DuckDBPyRelation:
+    """`rows` with exactly the table's columns, in its order and types. Text may stay an enum."""
+    if isinstance(rows, Draft):
+        rows = db.sql(rows.query)
+    relation = rows if isinstance(rows, DuckDBPyRelation) else db.from_df(rows)
+    enums = {name for name, kind in zip(relation.columns, relation.types, strict=True) if kind.id == "enum"}
+    values = {
+        column.name: identifier(column.name) + ("" if column.name in enums else f"::{column.type}")
+        for column in table.columns
+    }
+    if table.partition_column:
+        values[table.partition_column] = f"{literal(partition)}::date"
+    return relation.project(", ".join(f"{value} as {identifier(name)}" for name, value in values.items()))
+
+
+def arrow_types(db: DuckDBPyConnection, table: Table) -> pa.Schema:
+    declared = db.sql(table.no_rows).to_arrow_table().schema
+    return pa.schema(one.with_type(TEXT) if one.type == pa.string() else one for one in declared)
+
+
+def read_groups(table: Table, path: Path, types: pa.Schema) -> Iterator[pa.Table]:
+    """Some of a file's columns, a group of rows at a time. Text stays in the file's dictionaries."""
+    times = table.times if set(table.times) & set(types.names) else []
+    stored = [*types.names, *(f"{name}_{unit}" for name in times for unit in ("s", "us"))]
+    with pa.OSFile(str(path)) as source:
+        texts = set(pq.read_schema(source).names) & {one.name for one in types if one.type == TEXT}
+        file = pq.ParquetFile(source, read_dictionary=list(texts), pre_buffer=False)
+
+        def read(group: int) -> pa.Table:
+            rows = _with_times(file.read_row_group(group, stored, use_threads=False), times)
+            # A partition of an earlier release may lack a column.
+            columns = [
+                rows[name] if name in rows.schema.names else pa.nulls(len(rows)) for name in types.names
+            ]
+            return pa.table(columns, types.names).cast(types)
+
+        yield from map(read, range(file.num_row_groups))
+
+
+def _with_times(rows: pa.Table, names: Sequence[str]) -> pa.Table:
+    seconds = np.zeros(len(rows), np.int64)
+    for name in names:
+        seconds += _or_zero(rows[f"{name}_s"])
+        microseconds = 1_000_000 * seconds + _or_zero(rows[f"{name}_us"])
+        is_unknown = rows[f"{name}_s"].is_null().to_numpy() if rows[f"{name}_s"].null_count else None
+        rows = rows.append_column(name, pa.array(microseconds, pa.timestamp("us"), mask=is_unknown))
+    return rows
+
+
+def _or_zero(numbers: pa.ChunkedArray) -> np.ndarray:
+    is_empty = numbers.null_count == len(numbers)
+    return np.zeros(len(numbers), np.int64) if is_empty else numbers.fill_null(0).to_numpy()
+
+
+def _without_spare_texts(column: pa.Array) -> pa.Array:
+    """Parquet is given a column's whole dictionary, and a quiet day need not list a city's stops."""
+    is_sparse = column.type == TEXT and len(column.dictionary) > len(column)
+    return column.dictionary_decode().dictionary_encode() if is_sparse else column

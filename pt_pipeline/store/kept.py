@@ -24,7 +24,7 @@ def kept_signatures(store: Store, month: date, names: Iterable[str]) -> list[str
     paths = (
         path for name in names for path in (f"{store.root}/{name}", f"{folder}/{name.removeprefix(_STORE)}")
     )
-    return [signature(file) for path in paths for file in (path, path.removesuffix(".duckdb") + ".json")]
+    return [signature(file) for path in paths for file in (path, path.removesuffix(".parquet") + ".json")]
 
 
 class KeptFile(NamedTuple):

@@ -1,7 +1,7 @@
 """Where a project's stored things lie, and how a finished partition takes its place."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from pt_pipeline.store.stamps import Stamp, read_stamp, stamp_file, write_stamp
 from pt_pipeline.tables.schema import Table
 
 FORMAT = "v1"
-DATA_FILE = "data.duckdb"
+DATA_FILE = "data.parquet"
 
 
 class Store:
@@ -26,6 +26,7 @@ class Store:
         self.archive = self.folder / "archive"
         self.tables = self.folder / "tables"
         self.scratch = self.folder / "scratch"
+        self.data_file = DATA_FILE
 
     def create(self) -> None:
         """Make the folders, and close them to other accounts: nearly all that they hold is personal data."""
@@ -35,11 +36,15 @@ class Store:
 
     def path(self, table: Table, partition: date | None) -> Path:
         subfolder = f"{table.partition_column}={partition}" if table.partition_column else ""
-        return self.tables / table.name / subfolder / DATA_FILE
+        return self.tables / table.name / subfolder / self.data_file
+
+    def files(self, table: Table, partitions: Iterable[date | None]) -> list[Path]:
+        """Those of these partitions that are stored now."""
+        return [path for partition in partitions if (path := self.path(table, partition)).exists()]
 
     def partitions(self, table: Table) -> list[date]:
         """The days or months of `table` that are stored."""
-        paths = (self.tables / table.name).glob(f"*=*/{DATA_FILE}")
+        paths = (self.tables / table.name).glob(f"*=*/{self.data_file}")
         return sorted(date.fromisoformat(path.parent.name.partition("=")[2]) for path in paths)
 
     def stamp(self, table: Table, partition: date | None) -> Stamp | None:
@@ -53,8 +58,8 @@ class Store:
             shutil.rmtree(path.parent, ignore_errors=True)
 
     def damage(self, thorough: bool) -> Iterator[Damage]:
-        files = (path for path in self.tables.rglob("*.*") if path.suffix in (".duckdb", ".json"))
-        for path in sorted({file.with_suffix(".duckdb") for file in files}):
+        files = (path for path in self.tables.rglob("*.*") if path.suffix in (".parquet", ".json"))
+        for path in sorted({file.with_suffix(".parquet") for file in files}):
             if not read_stamp(path, thorough):
                 at_fault = path if read_record(stamp_file(path)) else stamp_file(path)
                 yield Damage(at_fault)
@@ -62,7 +67,7 @@ class Store:
 
 def publish(draft: Path, path: Path, stamp: Stamp) -> None:
     """Readers see the old file or the new one, whole. It is read-only, so that no client can change it."""
-    stamp = stamp.model_copy(update={"checksum": checksum(draft)})
+    stamp = stamp.model_copy(update={"checksum": stamp.checksum or checksum(draft)})
     close_to_others(draft, read_only=True)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft.replace(path)

@@ -1,7 +1,7 @@
 """Queries that read stored partitions as one table."""
 
 import glob
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -12,11 +12,11 @@ from pt_pipeline.tables.schema import Table
 
 def select_partitions(store: Store, table: Table, partitions: Iterable[date | None]) -> str:
     """The rows of those of `partitions` that are stored now."""
-    paths = [path for partition in partitions if (path := store.path(table, partition)).exists()]
-    if not paths:
-        return table.no_rows
-    files = ", ".join(literal(glob.escape(str(path))) for path in paths)
-    return _select(table, f"[{files}]")
+    return select_files(table, store.files(table, partitions))
+
+
+def select_files(table: Table, paths: Sequence[Path]) -> str:
+    return _select(table, [Path(glob.escape(str(path))) for path in paths]) if paths else table.no_rows
 
 
 def select_overlapping(rows: str, table: Table, first: date, last: date) -> str:
@@ -35,21 +35,26 @@ def select_overlapping(rows: str, table: Table, first: date, last: date) -> str:
 
 def select_everything(store: Store, table: Table) -> str:
     """The whole table, including partitions that are stored later."""
-    if not any((store.tables / table.name).rglob("*.duckdb")):  # a read-only store may lack the empty file
+    folder, files = store.tables / table.name, f"*{Path(store.data_file).suffix}"
+    if not any(folder.rglob(files)):  # a read-only store may lack the empty file
         return table.no_rows
-    folder = Path(glob.escape(str(store.tables / table.name)))
-    files = folder / ("*/*.duckdb" if table.partition_column else "*.duckdb")
-    return _select(table, literal(files))
+    return _select(table, [Path(glob.escape(str(folder)), "*" if table.partition_column else "", files)])
 
 
 def empty_file(store: Store, table: Table) -> Path:
     """A file with the table's columns and no rows, since DuckDB refuses a pattern that matches nothing."""
-    return store.path(table, date.min).with_name("blank.duckdb")
+    return store.path(table, date.min).with_stem("blank")
 
 
-def _select(table: Table, files: str) -> str:
+def _select(table: Table, patterns: list[Path]) -> str:
     """With today's columns, even from partitions of an earlier release that wait to be built again."""
+    kind = patterns[0].suffix[1:]  # `duckdb` in a store that has not been upgraded
     # With Hive partitioning, DuckDB would take columns from the names of parent folders, such as `mode=test`.
-    stored = f"from read_duckdb({files}, hive_partitioning = false, union_by_name = true)"
-    columns = ", ".join(identifier(column.name) for column in table.columns)
-    return f"select {columns} from ({table.no_rows} union all by name {stored})"
+    files = f"[{', '.join(map(literal, patterns))}], hive_partitioning = false, union_by_name = true"
+    blank, values, seconds = "*", {column.name: identifier(column.name) for column in table.columns}, ""
+    for name in table.times if kind == "parquet" else ():
+        blank += f", null::bigint as {name}_s, null::integer as {name}_us"
+        values[name] = f"make_timestamp(1000000 * ({seconds}{name}_s) + ifnull({name}_us, 0)) as {name}"
+        seconds += f"ifnull({name}_s, 0) + "
+    stored = f"select {blank} from ({table.no_rows}) union all by name from read_{kind}({files})"
+    return f"select {', '.join(values.values())} from ({stored})"

@@ -1,13 +1,16 @@
 """`warehouse.duckdb`: a view of each table, for any DuckDB client. The file is the analyst's to add to."""
 
 import contextlib
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import connect, literal
 from pt_pipeline.disk import close_to_others, read_record, short_hash, write_record
-from pt_pipeline.store.files import writing
 from pt_pipeline.store.locks import workspace
 from pt_pipeline.store.partitions import Store, publish
 from pt_pipeline.store.stamps import Stamp, read_stamp
@@ -33,28 +36,58 @@ def create_views(db: DuckDBPyConnection, store: Store, database: str = "memory")
 
 def prepare_store(store: Store) -> None:
     """Give each table its empty file, and point the warehouse at them: when new, moved or upgraded."""
-    layout = short_hash(store.tables, [(name, table.definition) for name, table in TABLES.items()])
+    layout = short_hash(
+        store.tables, store.data_file, [(name, table.definition) for name, table in TABLES.items()]
+    )
     marker, warehouse = store.scratch / "warehouse_layout", store.root / WAREHOUSE_FILE
     lacking = [table for table in TABLES.values() if not _has_empty_file(store, table)]
     if not lacking and warehouse.exists() and read_record(marker) == layout.encode():
         return
-    with workspace(store, "warehouse") as folder, connect(threads=1) as db:
+    from pt_pipeline.store.files import Draft  # here, so that most commands do not wait for Arrow
+
+    with workspace(store, "warehouse") as folder, connect(threads=1, spill=folder) as db:
         for table in lacking:
-            with writing(db, folder / table.name, "draft", rows=0):
-                db.execute(f"create table draft.{table.name} ({table.definition})")
-            publish(folder / table.name, empty_file(store, table), Stamp(fingerprint=table.definition))
+            draft = Draft(db, table, None).close()
+            publish(draft.path, empty_file(store, table), Stamp(fingerprint=table.definition))
         if not warehouse.exists():
-            with writing(db, folder / WAREHOUSE_FILE, "warehouse"):
+            with _attached(db, folder / WAREHOUSE_FILE):
                 pass
             (folder / WAREHOUSE_FILE).replace(warehouse)
         close_to_others(warehouse)
         # While the analyst has the file open its views stay as they are, and a later command tries again.
         with contextlib.suppress(duckdb.IOException, duckdb.ResourceInUseException):
-            with writing(db, warehouse, "warehouse"):
+            with _attached(db, warehouse):
                 db.execute("begin")
                 create_views(db, store, "warehouse")
                 db.execute("commit")
             write_record(marker, layout)
+
+
+@contextlib.contextmanager
+def _attached(db: DuckDBPyConnection, path: Path) -> Iterator[None]:
+    """As `warehouse`. A new file has the format of DuckDB 1.5, which cannot read 2.0's."""
+    with _in_a_plain_folder(path) as file:
+        options = "" if file.exists() else "(storage_version 'v1.5.0')"
+        db.execute(f"attach {literal(file)} as warehouse {options}")
+        try:
+            yield
+            db.execute("checkpoint warehouse")  # unlike closing, this reports a full disk
+        finally:
+            db.execute("detach warehouse")
+
+
+@contextlib.contextmanager
+def _in_a_plain_folder(path: Path) -> Iterator[Path]:
+    """DuckDB reads a database whose path has a `?`, but cannot write one: it takes the path for a URL."""
+    if "?" not in str(path):
+        yield path
+        return
+    with TemporaryDirectory() as folder:
+        stand_in = Path(folder, path.name)
+        if path.exists():
+            shutil.copy(path, stand_in)
+        yield stand_in
+        Path(shutil.move(stand_in, path.with_suffix(".draft"))).replace(path)
 
 
 def _has_empty_file(store: Store, table: Table) -> bool:

@@ -4,12 +4,13 @@ import re
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
-from pt_pipeline.database import literal
+from pt_pipeline.database import GATED_MODES, literal
 
 Period = Literal["day", "month", "whole"]
 Severity = Literal["blocking", "warning"]
 
 MODES = ("bus", "tram", "ferry", "metro", "rail")
+IS_GATED = [mode in GATED_MODES for mode in MODES]
 CARD_TYPES = ("adult", "student", "senior", "staff", "other")
 
 KEY_RULE = "key_unique"
@@ -133,6 +134,10 @@ class Table:
     def is_rider_level(self) -> bool:
         """Whether its rows are about single riders, so that `erase` and `keep_months` remove them."""
         return any(column.name == RIDER_ID.name for column in self.columns)
+
+    @property
+    def times(self) -> list[str]:
+        return [column.name for column in self.columns if column.type == "TIMESTAMP"]
 
     @property
     def definition(self) -> str:

@@ -49,7 +49,6 @@ def test_results_do_not_depend_on_row_order_or_batches(town, monkeypatch):
     rng.shuffle(fixes)
     rng.shuffle(town.rides)
     town.db = connect(memory_mb=200, threads=1)
-    monkeypatch.setattr(rider_batches, "SORT_BYTES_PER_ROW", 800_000)
     monkeypatch.setattr(rider_batches, "BATCH_ROWS", 7)
     monkeypatch.setattr(fleet, "BYTES_PER_FIX", 800_000)
     assert tables(town.calibrate(fixes, audit_rides=100)) == expected

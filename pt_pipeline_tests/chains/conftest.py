@@ -6,7 +6,7 @@ from pt_pipeline.tables.calibration import CALIBRATED_STAGES
 from pt_pipeline.tables.chains import TRANSFER_GAPS, TRAVEL_CHAINS
 from pt_pipeline.tables.raw import STOPS
 from pt_pipeline_tests.chains.town import STOP_ROWS
-from pt_pipeline_tests.support import keep, load
+from pt_pipeline_tests.support import DAY, keep, load
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def link(db):
 
     def chains_of(*rides, timezone="UTC", **settings):
         load(db, CALIBRATED_STAGES, rides)
-        chains, gaps = link_stages(db, ChainSettings(**settings), timezone)
+        chains, gaps = link_stages(db, DAY, ChainSettings(**settings), timezone)
         keep(db, TRANSFER_GAPS, gaps)
         return keep(db, TRAVEL_CHAINS, chains).order("rider_id, depart_time").to_arrow_table().to_pylist()
 

@@ -126,5 +126,4 @@ def test_neither_batches_nor_the_order_of_simultaneous_rides_matter(link, db, ri
     whole = link(*rides), sorted(db.table("transfer_gaps").fetchall())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rider_batches, "BATCH_ROWS", 2)
-        patch.setattr(rider_batches, "parts_to_fit", lambda *_: 5)
         assert (link(*reversed(rides)), sorted(db.table("transfer_gaps").fetchall())) == whole

@@ -152,5 +152,4 @@ def test_batches_do_not_matter(build, seed):
     whole = build(chains, complete, stops)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rider_batches, "BATCH_ROWS", 2)
-        patch.setattr(rider_batches, "parts_to_fit", lambda *_: 5)
         assert build(chains[::-1], complete, stops[::-1]) == whole

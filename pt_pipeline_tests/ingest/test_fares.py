@@ -225,8 +225,8 @@ def chains_of(agency):
             load(db, table)
         db.register("raw_afc", agency.db.table("raw_afc").to_arrow_table())
         keep(db, CALIBRATED_STAGES, calibrate_day(db, DAY, agency.settings.calibration).calibrated_stages)
-        chains, _ = link_stages(db, agency.settings.chains)
-        return sorted(chains.fetchall(), key=repr)
+        chains, _ = link_stages(db, DAY, agency.settings.chains)
+        return sorted(db.sql(chains.query).fetchall(), key=repr)
 
 
 def test_a_tides_tap_on_a_trip_was_made_on_board_and_a_full_fare_is_an_adults(agency):

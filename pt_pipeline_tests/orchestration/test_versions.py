@@ -64,7 +64,7 @@ def test_an_edit_changes_the_versions_of_the_steps_that_run_it(clone):
         "travel_chains",
         "transfer_thresholds",
     }
-    assert changed_by("calibration/sql/rides.sql", "select", "select  ") == {"calibrate"}
+    assert changed_by("calibration/sql/taps.sql", "select", "select  ") == {"calibrate"}
     assert "parser" in changed_by("ingest/formats/delimited.py", "HEAD_LINES = 60", "HEAD_LINES = 90")
 
 

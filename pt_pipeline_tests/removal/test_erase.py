@@ -71,7 +71,7 @@ def test_an_operators_card_is_erased_and_anothers_with_that_number_is_not(tmp_pa
 @pytest.mark.services
 def test_the_rider_is_gone_before_anything_is_rebuilt_and_only_their_files_are_touched(surveyed):
     store = Project(surveyed).store
-    june = {path: signature(path) for path in store.tables.glob("*/*=2019-06-*/data.duckdb")}
+    june = {path: signature(path) for path in store.tables.glob("*/*=2019-06-*/data.parquet")}
     assert {path.split("/")[3] for path in traces(surveyed, [card(3)])} >= {
         "deliveries",
         "survey",

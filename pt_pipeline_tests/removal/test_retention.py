@@ -99,7 +99,7 @@ def test_what_is_kept_outlasts_late_files_settings_damage_and_a_restore(surveyed
 
     configure(surveyed, SETTINGS + SMALL_MODEL.replace("networks = 3", "networks = 4"))
     land_rides(surveyed, "late.csv", "05-09", riders=range(5))
-    next((surveyed / "store/v1/archive/kept").rglob("commuter_model/data.duckdb")).unlink()
+    next((surveyed / "store/v1/archive/kept").rglob("commuter_model/data.parquet")).unlink()
     (surveyed / "reports/2019-05.html").unlink()
     assert len(find_damage(Project(surveyed).store)) == 1
     update(surveyed)

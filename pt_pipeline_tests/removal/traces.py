@@ -1,14 +1,14 @@
 """Looking for riders in every file of a project but its landed ones."""
 
 from pt_pipeline import Project
-from pt_pipeline.database import connect, literal
+from pt_pipeline.database import connect
 from pt_pipeline.ingest.parse.contents import read_rows
 
 
 def traces(root, cards):
     """The files that have one of these cards or its id: in their names, their bytes or their decoded rows.
 
-    The bytes include DuckDB's free blocks and Dagster's databases.
+    The bytes include Dagster's databases.
     """
     riders = Project(root).rider_ids(cards)
     texts = [*cards, *map(str, riders)]
@@ -26,12 +26,9 @@ def traces(root, cards):
 
 
 def _decoded(db, path):
-    if path.suffix == ".parquet":
-        rows = read_rows([path])
-    elif path.name == "data.duckdb":
-        rows = f"from read_duckdb({literal(path)})"
-    else:
+    if path.suffix != ".parquet":
         return b""
+    rows = read_rows([path])
     return repr(db.sql(f"select stored::varchar from ({rows}) as stored").fetchall()).encode()
 
 

@@ -38,7 +38,7 @@ def test_two_workers_give_the_tables_of_one_process_though_one_is_killed(city, t
         run = stack.enter_context(started(*COMMAND, "run", "--project", root))
 
         def days_built():
-            return len(list(root.glob("store/v1/tables/travel_chains/*/data.duckdb")))
+            return len(list(root.glob("store/v1/tables/travel_chains/*/data.parquet")))
 
         wait_until(lambda: days_built() >= 5, "days are being built")
         kill_group(doomed)

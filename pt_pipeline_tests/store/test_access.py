@@ -62,7 +62,7 @@ def test_others_can_read_only_what_is_made_to_be_shared(root):
         "reports/index.html",
     ]
     of_the_group = set(readable(root, stat.S_IRGRP))
-    assert {"out.csv", "warehouse.duckdb", "store/v1/tables/stops/data.duckdb"} <= of_the_group
+    assert {"out.csv", "warehouse.duckdb", "store/v1/tables/stops/data.parquet"} <= of_the_group
     assert "rider.key" not in of_the_group
 
 

@@ -159,7 +159,7 @@ def test_no_table_is_changed_while_the_archive_lacks_its_rows(root, lost):
 def test_the_commands_name_what_is_damaged_and_a_run_repairs_it(root):
     assert "matches its checksum" in pt_pipeline("verify", "--project", root)
     names = [
-        "tables/travel_chains/service_date=2019-05-06/data.duckdb",
+        "tables/travel_chains/service_date=2019-05-06/data.parquet",
         "archive/deliveries/000002/delivery.json",
     ]
     for name in names:

@@ -131,7 +131,7 @@ def test_it_can_be_killed_at_any_change_to_the_disk(tmp_path, monkeypatch, one_i
         deliveries = [one.but(copy_signature="") for one in Catalogue(store).deliveries()]
         return (
             deliveries,
-            sorted(path.relative_to(root) for path in store.tables.rglob("*.duckdb")),
+            sorted(path.relative_to(root) for path in store.tables.rglob("*.*")),
             find_damage(store),
         )
 

@@ -1,10 +1,7 @@
 -- The rides, with their stops as the network names them.
 
 create or replace temp view named_fares as
-select
-    routed_fares.* replace (origin.stop_id as board_stop, destination.stop_id as alight_stop),
-    origin.other_kerb as board_kerb,
-    destination.other_kerb as alight_kerb
+select routed_fares.* replace (origin.stop_id as board_stop, destination.stop_id as alight_stop)
 from routed_fares
 left join stop_matches as origin
     on origin.mode = routed_fares.mode and origin.spelled = board_stop

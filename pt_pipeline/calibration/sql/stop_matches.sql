@@ -87,3 +87,5 @@ select
     case when is_sole then first when is_station then station when is_one_place then first else spelled end as stop_id,
     if(not is_sole and is_station is not true and is_one_place, last, null) as other_kerb
 from named left join settled using (mention);
+
+create or replace temp view respellings as from stop_matches where stop_id <> spelled or other_kerb is not null;

@@ -4,9 +4,12 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from pt_pipeline.arrays import Columns
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.database import run_sql, scalar
-from pt_pipeline.demand.journey_rides import define_journey_rides, gather_by_riders
+from pt_pipeline.demand.commuting.days import Days
+from pt_pipeline.demand.commuting.work_rides import BANDS, SAMPLED, USUAL, WorkRides
+from pt_pipeline.demand.journey_rides import Batch, Month
 from pt_pipeline.tables.demand import STOP_ZONES
 from pt_pipeline.tables.service import COMMUTES, MIN_TIMED_SHARE
 
@@ -20,20 +23,26 @@ def describe_commutes(
 ) -> DuckDBPyRelation:
     if not scalar(db, "select exists (from rider_segments where segment = 'commuter')"):
         return db.sql(COMMUTES.no_rows)
-    define_journey_rides(db)
-    Stops.number(db, STOP_ZONES, "stop_id")
+    stops = Stops.number(db, STOP_ZONES, "stop_id")
+    month = Month(db, stops.id)
+    homes = run_sql(db, SQL / "commuters.sql").to_arrow_table().combine_chunks()
+
+    def read(batch: Batch) -> tuple[Days, WorkRides]:
+        own = homes.take(homes["rider_id"].to_numpy().searchsorted(batch.journeys["rider_id"].to_numpy()))
+        days = Days(batch.journeys, own, stops, place_diameter_m, 60 * round(60 * long_stay_hours))
+        return days, WorkRides(batch, days.to_work, own, stops)
+
+    sample = f"from commuters order by rider_id limit {PACE_SAMPLE}"
+    db.register("sampled_rides", month.gather(lambda batch: read(batch)[1].sampled(), SAMPLED, sample))
+    paces = run_sql(db, SQL / "paces.sql", bands=BANDS).fetchnumpy()
+
+    def describe(batch: Batch) -> Columns:
+        days, rides = read(batch)
+        return {"commuted": days.commuted, **rides.usual(paces)}
+
+    db.register("described", month.gather(describe, USUAL, "from commuters"))
     run_sql(db, SQL / "weeks.sql")
-    run_sql(
-        db,
-        SQL / "work_rides.sql",
-        place_diameter_m=place_diameter_m,
-        long_stay_hours=long_stay_hours,
-        min_timed_share=MIN_TIMED_SHARE,
-    )
-    last = scalar(db, f"select max(rider_id) from (from commuters order by rider_id limit {PACE_SAMPLE})")
-    run_sql(db, SQL / "paces.sql", first_rider=0, last_rider=last)
-    gather_by_riders(db, SQL / "commutes.sql", "described_commutes")
-    return db.table("described_commutes")
+    return run_sql(db, SQL / "commutes.sql")
 
 
 def sum_by_zone(db: DuckDBPyConnection) -> DuckDBPyRelation:

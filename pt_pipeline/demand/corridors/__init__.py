@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from pt_pipeline.arrays import take
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.database import run_sql, scalar
 from pt_pipeline.demand.hubs import find_hubs
@@ -20,6 +23,8 @@ def find_candidates(db: DuckDBPyConnection, settings: DirectServiceSettings) -> 
         return db.sql(DIRECT_SERVICE_CANDIDATES.no_rows)
     stops = Stops.number(db, STOP_ZONES, "stop_id")
     for end in ("home", "work"):
-        uses = f"select {end}_stop as stop_id, count(*) as weight from indirect_commutes group by stop_id"
-        db.register(f"{end}_hubs", find_hubs(db, stops, uses, settings.max_walk_m))
+        used = db.sql(f"select number from indirect_commutes inner join stop_numbers on stop_id = {end}_stop")
+        uses = np.bincount(used.fetchnumpy()["number"], minlength=len(stops.id))
+        hubs = take(stops.id, find_hubs(stops, uses, settings.max_walk_m))
+        db.register(f"{end}_hubs", pa.table({"stop_id": stops.id, "hub": hubs}))
     return run_sql(db, SQL / "candidates.sql")

@@ -6,10 +6,11 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.database import run_sql
 from pt_pipeline.demand.average_day import define_complete_days, define_periods
-from pt_pipeline.demand.journey_rides import define_journey_rides, gather_by_riders
+from pt_pipeline.demand.matrices.end_rides import find_end_rides
 from pt_pipeline.demand.matrices.sharing import share_out
 from pt_pipeline.settings.demand import DemandSettings
 from pt_pipeline.tables.demand import RIDERLESS_RIDES
+from pt_pipeline.tables.graph import PURPOSES
 
 SQL = Path(__file__).parent
 
@@ -20,9 +21,8 @@ def count_trips(db: DuckDBPyConnection, demand: DemandSettings) -> tuple[DuckDBP
     define_periods(db, demand)
     db.execute(f"create or replace temp view riderless_rides as {RIDERLESS_RIDES}")
     run_sql(db, SQL / "lines.sql")
-    define_journey_rides(db)
-    gather_by_riders(db, SQL / "end_rides.sql", "end_rides")
+    find_end_rides(db)
     run_sql(db, SQL / "journeys.sql")
     share_out(db, "origin", "destination")
     share_out(db, "destination", "origin")
-    return run_sql(db, SQL / "by_stop.sql"), run_sql(db, SQL / "by_zone.sql")
+    return run_sql(db, SQL / "by_stop.sql", purposes=list(PURPOSES)), run_sql(db, SQL / "by_zone.sql")

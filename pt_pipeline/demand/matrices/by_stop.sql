@@ -1,7 +1,23 @@
+-- A large month has tens of millions of cells, so their names are enums, which are grouped and written as numbers.
+create or replace temp type purposes as enum (select unnest(getvariable('purposes')));
+create or replace temp type stop_ids as enum (select stop_id from stop_zones order by all);
+create or replace temp type zone_labels as enum (select zone from stop_zones union select zone_name from stop_zones order by all);
+
+create or replace temp table coded_stops as
+select stop_id, stop_id::stop_ids as stop, zone::zone_labels as zone, zone_name::zone_labels as zone_name from stop_zones;
+
 create or replace temp table stop_totals as
-select day_type, period, purpose, origin_stop, destination_stop, ifnull(sum(columns('_trips$')), 0)
-from (from whole_journeys union all by name from open_journeys)
-group by day_type, period, purpose, origin_stop, destination_stop;
+select
+    day_type,
+    period,
+    purpose::purposes as purpose,
+    origin.stop as origin_stop,
+    destination.stop as destination_stop,
+    ifnull(sum(columns('_trips$')), 0)::decimal(18, 9)
+from (from whole_journeys union all by name from open_journeys) as journeys
+left join coded_stops as origin on origin.stop_id = journeys.origin_stop
+left join coded_stops as destination on destination.stop_id = journeys.destination_stop
+group by all;
 
 create or replace temp view zoned_totals as
 select
@@ -11,8 +27,8 @@ select
     destination.zone as destination_zone,
     destination.zone_name as destination_zone_name
 from stop_totals
-left join stop_zones as origin on origin.stop_id = origin_stop
-left join stop_zones as destination on destination.stop_id = destination_stop;
+left join coded_stops as origin on origin.stop = origin_stop
+left join coded_stops as destination on destination.stop = destination_stop;
 
 -- From a month's totals to those of its average day.
 create or replace temp macro per_day(totals) as table

@@ -1,34 +1,42 @@
-with placed as not materialized (
-    select rider_transfers.* replace (hub as stop_id) from rider_transfers left join hubs using (stop_id)
-),
-
-riders as (
-    select day_type, stop_id, rider_id, sum(transfers) as transfers, sum(timed) as timed, sum(wait_seconds) as wait_seconds
-    from placed
-    group by day_type, stop_id, rider_id
-),
-
-places as (
+create or replace temp table pairs as
+with summed as (
     select
-        day_type,
-        stop_id,
+        is_working_day, stop, from_line, to_line,
         sum(transfers) as transfers,
-        ifnull(sum(transfers) filter (segment = 'commuter'), 0) as by_commuters,
-        count(*) as riders,
-        count(*) filter (segment = 'commuter') as commuters,
+        ifnull(sum(transfers) filter (is_commuter), 0) as by_commuters,
+        count(*) filter (opens_place) as riders,
+        count(*) filter (opens_place and is_commuter) as commuters,
+        count(*) filter (opens_pair) as pair_riders,
         sum(timed) as timed,
         sum(wait_seconds) as wait_seconds
-    from riders left join rider_segments using (rider_id)
+    from rider_transfers
+    group by is_working_day, stop, from_line, to_line
+)
+
+select
+    summed.*,
+    if(is_working_day, 'working', 'off') as day_type,
+    stop_id,
+    earlier.mode as from_mode,
+    earlier.route_id as from_route,
+    later.mode as to_mode,
+    later.route_id as to_route
+from summed
+left join stop_numbers on number = stop
+inner join line_numbers as earlier on earlier.line = from_line
+inner join line_numbers as later on later.line = to_line;
+
+with places as (
+    select day_type, stop_id, sum(columns([
+        'transfers', 'by_commuters', 'riders', 'commuters', 'timed', 'wait_seconds'
+    ]))
+    from pairs
     group by day_type, stop_id
 ),
 
 commonest as (
-    select
-        day_type, stop_id, from_mode, from_route, to_mode, to_route,
-        sum(transfers) as pair_transfers,
-        count(distinct rider_id) as pair_riders
-    from placed
-    group by day_type, stop_id, from_mode, from_route, to_mode, to_route
+    select day_type, stop_id, from_mode, from_route, to_mode, to_route, transfers as pair_transfers, pair_riders
+    from pairs
     qualify row_number() over (
         partition by day_type, stop_id order by pair_transfers desc, from_mode, from_route, to_mode, to_route
     ) = 1

@@ -75,15 +75,6 @@ class Deliveries:
         read = {one.file_signature for one in self.catalogue.deliveries()}
         return Counter(file.source for file in landed_files(self.store.root) if file.signature not in read)
 
-    def rows_between(self, first: date, last: date) -> int:
-        """The fare and GPS records of some days."""
-        return sum(
-            one.contents.days[day].rows
-            for (_, day), listed in self._by_day.items()
-            if first <= day <= last
-            for one in listed
-        )
-
     def withdrawn_files(self) -> list[str]:
         """The landed files that are not read, because they were forgotten."""
         return [one.label for one in self.catalogue.deliveries() if one.is_forgotten and one.is_landed]

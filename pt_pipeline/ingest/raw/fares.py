@@ -3,14 +3,29 @@
 from datetime import date
 from pathlib import Path
 
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import run_sql, scalar
 from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.ingest.parse.layouts import TAPS
-from pt_pipeline.ingest.raw.rows import bind, find_close_records, placed, with_resent, within
-from pt_pipeline.ingest.sharing import find_shared_numbers
+from pt_pipeline.ingest.raw.rows import (
+    CLOCK_BITS,
+    bind,
+    find_close_records,
+    moment_key,
+    placed,
+    sorted_keys,
+    with_resent,
+    within,
+)
+from pt_pipeline.ingest.sharing import busy_among, find_shared_numbers
+from pt_pipeline.rider_batches import in_rider_order
 from pt_pipeline.riders import NO_CARD
+from pt_pipeline.store.files import Draft
+from pt_pipeline.tables.raw import RAW_AFC
+from pt_pipeline.tables.schema import RIDER_ID, SERVICE_DATE
 
 SQL = Path(__file__).parent
 COLUMNS = [name for name in TAPS.columns if name != "amount"]
@@ -25,16 +40,18 @@ def fares_of_day(
     companion_s: int,
     max_clashes: int,
     max_ride_min: int,
-) -> DuckDBPyRelation:
+) -> Draft:
     has_taps = any(delivery.contents.has_taps for delivery in deliveries.of_day("afc", day))
     is_near = within(deliveries, day, day, margin=deliveries.reach(has_taps))
     bind(db, "records", deliveries, deliveries.around("afc", day), TAPS.columns, where=is_near)
 
-    find_close_records(db, "rider_id", COLUMNS, day, max(repeat_tap_s, companion_s))
+    _find_suspects(db, day, close_s := max(repeat_tap_s, companion_s))
+    find_close_records(db, "suspects", moment_key("rider_id", day), COLUMNS, close_s)
     db.execute(f"""
         create temp view distinct_records as from records anti join set_aside using (delivery, row);
         create temp view boardings as
-        from distinct_records where is_void is null and not (is_tap and board_time is null);
+        from suspects anti join set_aside using (delivery, row)
+        where is_void is null and not (is_tap and board_time is null);
         delete from close_records where is_void or rider_id = {NO_CARD};
     """)
     run_sql(db, SQL / "corrections.sql")
@@ -49,14 +66,28 @@ def fares_of_day(
     if has_taps:
         run_sql(db, SQL / "pairs.sql", max_ride_min=max_ride_min)
         fares = fares.union_by_name(db.table("paired_taps"))
-    return fares.filter(within(deliveries, day, day))
+    kept = [column for column in RAW_AFC.columns if column not in (SERVICE_DATE, RIDER_ID)]
+    rest = (f"{one.name}::enum{one.values} as {one.name}" if one.values else one.name for one in kept)
+    own = fares.filter(within(deliveries, day, day)).project(", ".join(["rider_id", "time", *rest]))
+    return in_rider_order(db, RAW_AFC, day, own, "records")
+
+
+def _find_suspects(db: DuckDBPyConnection, day: date, within_s: int) -> None:
+    """Make `suspects`: all records of the cards that have very many, or two close together. Few do."""
+    keys = sorted_keys(db, "records", moment_key("rider_id", day))
+    cards = keys >> CLOCK_BITS
+    found = [cards[1:][np.diff(keys) <= within_s], busy_among(cards), np.array([NO_CARD], np.uint64)]
+    db.register("suspect_cards", pa.table({"card": np.unique(np.concatenate(found))}))
+    db.execute(
+        f"create temp table suspects as from records where rider_id >> {CLOCK_BITS} in (from suspect_cards)"
+    )
 
 
 def _count_strangers_apart(db: DuckDBPyConnection) -> None:
     """Judge again the fares with no card or a shared number, since two alike in one file are two people."""
     db.execute(f"""
         create temp table strangers as
-        from records where rider_id = {NO_CARD} or is_shared(rider_id)
+        from suspects where rider_id = {NO_CARD} or is_shared(rider_id)
     """)
     if not scalar(db, "select count(*) from strangers"):
         return

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from pt_pipeline.database import run_sql
 from pt_pipeline.ingest.archive.deliveries import Deliveries
 from pt_pipeline.ingest.parse.layouts import FIXES
-from pt_pipeline.ingest.raw.rows import bind, daily_outcomes, find_close_records, within
+from pt_pipeline.ingest.raw.rows import bind, daily_outcomes, find_close_records, moment_key, within
 from pt_pipeline.tables.raw import LOOKS_SWAPPED
 
 
@@ -21,7 +21,7 @@ def fixes_of_day(db: DuckDBPyConnection, deliveries: Deliveries, day: date) -> D
         FIXES.columns,
         where=within(deliveries, day, day),
     )
-    find_close_records(db, "hash(vehicle_id)", FIXES.columns, day, within_s=0)
+    find_close_records(db, "records", moment_key("hash(vehicle_id)", day), FIXES.columns, within_s=0)
     run_sql(db, Path(__file__).with_name("corrected_fixes.sql"))
     return db.sql("from records anti join set_aside using (delivery, row)")
 

@@ -84,17 +84,28 @@ def within(deliveries: Deliveries, first: date, last: date, margin: timedelta = 
     return f"(time >= '{start - margin}' and time < '{end + timedelta(days=1) + margin}')"
 
 
-def find_close_records(
-    db: DuckDBPyConnection, who: str, columns: list[str], day: date, within_s: int
-) -> None:
-    """From `records`, make `set_aside`, which lists those that were sent again, and `close_records`.
-
-    That holds the others that are within some seconds of one with the same hash `who`. Few are, so the
-    rules about corrections and repeats need not look at the rest.
-    """
+def moment_key(who: str, day: date) -> str:
+    """SQL for one number that stands for the hash `who` and the second of a record."""
     seconds = f"epoch_us(time) // 1000000 - epoch(date '{day}' - 2)::bigint"
-    key = f"({who} >> {CLOCK_BITS} << {CLOCK_BITS}) + ({seconds})::ubigint"
-    _keep_close_keys(db, "near", "records", key, within_s)
+    return f"({who} >> {CLOCK_BITS} << {CLOCK_BITS}) + ({seconds})::ubigint"
+
+
+def sorted_keys(db: DuckDBPyConnection, rows: str, key: str) -> np.ndarray:
+    """NumPy sorts one number a row several times faster than a window function does."""
+    keys = db.sql(f"select {key} as key from {rows}").fetchnumpy()["key"]
+    keys.sort()
+    return keys
+
+
+def find_close_records(
+    db: DuckDBPyConnection, rows: str, key: str, columns: list[str], within_s: int
+) -> None:
+    """From some of `records`, make `set_aside`, which lists those that were sent again, and `close_records`.
+
+    That holds the others whose `moment_key` is within some seconds of another's. Few are, so the rules about
+    corrections and repeats need not look at the rest.
+    """
+    _keep_close_keys(db, "near", rows, key, within_s)
     db.execute(f"""
         create temp table set_aside as
         select delivery, row, time, 'duplicate' as outcome
@@ -143,8 +154,7 @@ def _arrivals(deliveries: Collection[Delivery]) -> Iterator[dict[str, int | None
 
 
 def _keep_close_keys(db: DuckDBPyConnection, table: str, rows: str, key: str, gap: int) -> None:
-    # NumPy sorts one number a row several times faster than a window function does.
-    keys = np.sort(db.sql(f"select {key} as key from {rows}").fetchnumpy()["key"])
+    keys = sorted_keys(db, rows, key)
     is_close = np.diff(keys) <= gap
     db.register("close_keys", pa.table({"key": np.concatenate([keys[1:][is_close], keys[:-1][is_close]])}))
     condition = f"{key} in (from close_keys)" if is_close.any() else "false"

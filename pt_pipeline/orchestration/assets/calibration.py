@@ -3,10 +3,10 @@
 from datetime import date
 from functools import partial
 
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import DuckDBPyConnection
 
 from pt_pipeline.ingest.archive.deliveries import Deliveries
-from pt_pipeline.orchestration.plan.step import step
+from pt_pipeline.orchestration.plan.step import Rows, step
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.tables.calibration import (
     CALIBRATED_STAGES,
@@ -38,7 +38,7 @@ def calibrate(
     calibration: CalibrationSettings,
     ingest_companion_s: int,
     ingest_max_clashes: int,
-) -> tuple[DuckDBPyRelation, ...]:
+) -> tuple[Rows, ...]:
     """Vehicles' stop visits and reader clocks, the rides corrected and restored by them, and a self-audit."""
     from pt_pipeline.calibration.day import calibrate_day
     from pt_pipeline.ingest.fitting_columns import find_column

@@ -3,9 +3,9 @@
 from datetime import date
 from typing import TYPE_CHECKING
 
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import DuckDBPyConnection
 
-from pt_pipeline.orchestration.plan.step import previous_month, step
+from pt_pipeline.orchestration.plan.step import Rows, previous_month, step
 from pt_pipeline.settings.chains import CalendarSettings, ChainSettings
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
 from pt_pipeline.tables.chains import (
@@ -25,12 +25,12 @@ if TYPE_CHECKING:
 @step(TRAVEL_CHAINS, TRANSFER_GAPS, DAY_VOLUMES, reads=[CALIBRATED_STAGES, STOPS])
 def travel_chains(
     db: DuckDBPyConnection, day: date, timezone: str, chains: ChainSettings
-) -> tuple[DuckDBPyRelation, ...]:
+) -> tuple[Rows, ...]:
     """Journeys: a rider's consecutive rides, joined across transfers."""
     from pt_pipeline.chains.linking import link_stages
     from pt_pipeline.chains.volumes import count_rides
 
-    return *link_stages(db, chains, timezone), count_rides(db, day)
+    return *link_stages(db, day, chains, timezone), count_rides(db, day)
 
 
 @step(TRANSFER_THRESHOLDS, reads=[TRANSFER_GAPS])

@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import DuckDBPyConnection
 
-from pt_pipeline.orchestration.plan.step import step
+from pt_pipeline.orchestration.plan.step import Rows, step
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 from pt_pipeline.tables.calibration import SHARED_NUMBERS
 from pt_pipeline.tables.chains import SERVICE_DAYS, TRAVEL_CHAINS
@@ -31,7 +31,7 @@ LAYERS = [GRAPH_PLACES, GRAPH_DEPARTURES, GRAPH_PATHS]
 )
 def travel_graphs(
     db: DuckDBPyConnection, month: date, graph: GraphSettings, indicators: IndicatorSettings
-) -> tuple[DuckDBPyRelation, ...]:
+) -> tuple[Rows, ...]:
     """Each rider's month as a graph of places, slots and paths, with its indicators and completed chains."""
     from pt_pipeline.graph.building import build_graphs
 

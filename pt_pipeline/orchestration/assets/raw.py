@@ -6,7 +6,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.folders import SOURCES
 from pt_pipeline.ingest.archive.deliveries import Deliveries
-from pt_pipeline.orchestration.plan.step import step
+from pt_pipeline.orchestration.plan.step import Rows, step
 from pt_pipeline.settings.demand import ZoneSettings
 from pt_pipeline.tables.problems import FAILED_DAYS
 from pt_pipeline.tables.raw import (
@@ -45,7 +45,7 @@ def raw_afc(
     ingest_max_clashes: int,
     ingest_max_ride_min: int,
     ingest_max_listed_rows: int,
-) -> tuple[DuckDBPyRelation, DuckDBPyRelation]:
+) -> tuple[Rows, Rows]:
     """The day's fare records: pseudonymised, each counted once, and taps paired into rides."""
     from pt_pipeline.ingest.raw.fares import fares_of_day
     from pt_pipeline.ingest.raw.rows import daily_outcomes

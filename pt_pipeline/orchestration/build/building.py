@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import connect, setting
-from pt_pipeline.disk import short_hash
+from pt_pipeline.disk import checksum, short_hash
 from pt_pipeline.errors import DataError
 from pt_pipeline.orchestration.build.budget import memory_share
 from pt_pipeline.orchestration.build.tidying import tidy
@@ -21,12 +21,12 @@ from pt_pipeline.quality import inspect_table
 from pt_pipeline.quality.findings import Finding, Inspection
 from pt_pipeline.report.previews import previews
 from pt_pipeline.store.failures import Failure, clear_failure, record_failure, recorded_failure
-from pt_pipeline.store.files import conform, writing
+from pt_pipeline.store.files import Draft, Rows, draft_of
 from pt_pipeline.store.locks import workspace
 from pt_pipeline.store.partitions import Store, publish
 from pt_pipeline.store.pictures import save_pictures
-from pt_pipeline.store.stamps import Stamp, digest_spans
-from pt_pipeline.store.views import select_overlapping, select_partitions
+from pt_pipeline.store.stamps import Span, Stamp, digest_spans
+from pt_pipeline.store.views import select_files, select_overlapping
 from pt_pipeline.tables.schema import Table
 
 
@@ -61,25 +61,27 @@ def build(
                 tidy(db, project)
                 planner.closed = Planner(project).closed
                 fingerprint = planner.fingerprint(task, problems=[])
-            records = planner.deliveries.rows_between(*task.dates)
-            with ExitStack() as drafts:
-                for table, rows in results.items():
-                    drafts.enter_context(writing(db, folder / table.name, f"new_{table.name}", records))
-                    conform(db, table, rows, task.partition).create(f"new_{table.name}.{table.name}")
-                stamps = {
-                    table: _stamp(db, table, inspection, fingerprint, planner.version_of(task.step))
-                    for table, inspection in _check(db, project, task.step.writes).items()
-                }
-                for table in stamps:
-                    save_pictures(
-                        store, table, task.partition, previews(db, table.name, project.settings.privacy)
-                    )
+            drafts = {table: draft_of(db, table, rows, task.partition) for table, rows in results.items()}
+            version = planner.version_of(task.step)
+            stamps = {
+                table: Stamp(
+                    fingerprint=fingerprint,
+                    version=version,
+                    **vars(found),
+                    **_content(db, table, results[table]),
+                )
+                for table, found in _check(db, project, drafts).items()
+            }
+            for table in stamps:
+                save_pictures(
+                    store, table, task.partition, previews(db, table.name, project.settings.privacy)
+                )
             if task.file:
                 target = project.root / task.file
                 target.parent.mkdir(exist_ok=True)
                 (folder / target.name).replace(target)
             for table, stamp in stamps.items():
-                publish(folder / table.name, store.path(table, task.partition), stamp)
+                publish(drafts[table].path, store.path(table, task.partition), stamp)
     return True
 
 
@@ -121,7 +123,10 @@ def _attempt(store: Store, task: Task, fingerprint: str) -> Iterator[None]:
 
 def _bind_inputs(db: DuckDBPyConnection, planner: Planner, task: Task) -> None:
     for reading in stored_reads(task.step):
-        rows = select_partitions(planner.project.store, reading.table, planner.partitions_read(task, reading))
+        files = planner.project.store.files(reading.table, planner.partitions_read(task, reading))
+        rows = select_files(reading.table, files)
+        if reading.table.is_rider_level:  # for `read_riders`
+            db.execute(f"set variable {reading.view}_files = ?::varchar[]", [list(map(str, files))])
         if reading.table.span and task.partition:
             rows = select_overlapping(rows, reading.table, *task.dates)
         db.execute(f"create temp view {reading.view} as {rows}")
@@ -131,7 +136,7 @@ def _bind_inputs(db: DuckDBPyConnection, planner: Planner, task: Task) -> None:
             db.execute(f"insert into {table.name} by name select unnest(?, recursive := true)", [problems])
 
 
-def _call(db: DuckDBPyConnection, planner: Planner, task: Task, folder: Path) -> dict[Table, Any]:
+def _call(db: DuckDBPyConnection, planner: Planner, task: Task, folder: Path) -> dict[Table, Rows]:
     step = task.step
     offered = {
         "db": db,
@@ -144,21 +149,23 @@ def _call(db: DuckDBPyConnection, planner: Planner, task: Task, folder: Path) ->
     return step.run(**offered)
 
 
-def _check(db: DuckDBPyConnection, project: Project, tables: tuple[Table, ...]) -> dict[Table, Inspection]:
+def _check(db: DuckDBPyConnection, project: Project, drafts: dict[Table, Draft]) -> dict[Table, Inspection]:
     working = db.execute("select table_name from duckdb_tables() where temporary").fetchall()
-    for table in tables:
+    for table, draft in drafts.items():
         if (table.name,) in working:  # the step used the name for a table of its own
             db.execute(f"drop table temp.{table.name}")
-        db.execute(f"create or replace temp view {table.name} as from new_{table.name}.{table.name}")
-    inspections = {table: inspect_table(db, table, project.suites.get(table.name, [])) for table in tables}
+        db.execute(f"create or replace temp view {table.name} as {draft.query}")
+    inspections = {table: inspect_table(db, table, project.suites.get(table.name, [])) for table in drafts}
     if any(inspection.of("blocking") for inspection in inspections.values()):
         raise BlockedError({table.name: inspection.findings for table, inspection in inspections.items()})
     return inspections
 
 
-def _stamp(
-    db: DuckDBPyConnection, table: Table, inspection: Inspection, fingerprint: str, version: str
-) -> Stamp:
+def _content(db: DuckDBPyConnection, table: Table, rows: Rows) -> dict[str, Any]:
+    """A step that writes its own file gives the same bytes for the same rows, so they need not be read."""
+    if isinstance(rows, Draft):
+        digest = checksum(rows.path)
+        spans = [Span(first=None, last=None, digest=digest)]
+        return {"content": short_hash(table.definition, spans), "spans": spans, "checksum": digest}
     spans = digest_spans(db, table)
-    content = short_hash(table.definition, spans)
-    return Stamp(fingerprint=fingerprint, version=version, content=content, spans=spans, **vars(inspection))
+    return {"content": short_hash(table.definition, spans), "spans": spans}

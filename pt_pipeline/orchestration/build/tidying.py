@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.database import setting
 from pt_pipeline.disk import read_record, short_hash, write_record
-from pt_pipeline.ingest.archive.removals import Removals, Tombstones, is_one_of, tombstone
+from pt_pipeline.ingest.archive.removals import Removals, Tombstones, tombstone
 from pt_pipeline.orchestration.build.retention import drop_unused_copies, follow_the_dates
 from pt_pipeline.orchestration.plan.pipeline import RECEIVING, STEPS
 from pt_pipeline.orchestration.plan.planner import Planner
 from pt_pipeline.orchestration.plan.task import Task
 from pt_pipeline.project import Project
-from pt_pipeline.store.files import writing
+from pt_pipeline.store.files import Draft, arrow_types, read_groups
 from pt_pipeline.store.locks import sweep, workspace
 from pt_pipeline.store.partitions import Store, publish
 from pt_pipeline.store.views import select_partitions
@@ -75,28 +78,32 @@ def _erase_from_tables(db: DuckDBPyConnection, planner: Planner, removals: Remov
     tombstones = Tombstones(db, removals.erased_riders)
     # In the order of the steps, and under each task's lock, so that no build under way brings a rider back.
     for task in planner.tasks([step for step in STEPS if step is not RECEIVING]):
-        with workspace(store, task.name) as folder:
+        with workspace(store, task.name):
             for table in task.step.writes:
                 if table.is_rider_level:
-                    _erase_from(db, store, table, task.partition, tombstones, folder / table.name)
+                    _erase_from(db, store, table, task.partition, tombstones)
     write_record(marker, done)
 
 
 def _erase_from(
-    db: DuckDBPyConnection, store: Store, table: Table, partition: date | None, of: Tombstones, draft: Path
+    db: DuckDBPyConnection, store: Store, table: Table, partition: date | None, of: Tombstones
 ) -> None:
-    """The rows that stay go into a new file, since DuckDB leaves deleted ones in its free blocks."""
     stamp, rows = store.stamp(table, partition), select_partitions(store, table, [partition])
     if stamp is None:  # a damaged file cannot be searched
         store.remove(table, partition)
     elif riders := of.among(rows):
-        with writing(db, draft, "erasing", stamp.rows):
-            db.execute(
-                f"create table erasing.{table.name} as from ({rows}) where ({is_one_of(riders)}) is not true"
-            )
-            count = len(db.table(f"erasing.{table.name}"))
-        stale = {"fingerprint": "", "content": short_hash(stamp.content, count), "rows": count}
-        publish(draft, store.path(table, partition), stamp.model_copy(update=stale))
+        path, erased = store.path(table, partition), pa.array(riders, pa.uint64())
+        groups = read_groups(table, path, arrow_types(db, table))
+        others = (group.filter(pc.invert(pc.is_in(group["rider_id"], erased))) for group in groups)
+        draft = Draft(db, table, partition).fill(others, setting(db, "threads"))
+        count = len(db.sql(draft.query))
+        stale = {
+            "fingerprint": "",
+            "content": short_hash(stamp.content, count),
+            "rows": count,
+            "checksum": "",
+        }
+        publish(draft.path, path, stamp.model_copy(update=stale))
 
 
 def stored_partitions(store: Store, table: Table) -> list[date | None]:

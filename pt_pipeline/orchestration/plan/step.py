@@ -5,11 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from pt_pipeline.settings import Settings
 from pt_pipeline.tables.schema import Period, Table
 
+if TYPE_CHECKING:
+    from pt_pipeline.store import files
+
+Rows: TypeAlias = "files.Rows"
 _SETTINGS = {
     **{
         f"{block}_{key}": f"{block}.{key}"
@@ -83,8 +87,8 @@ def step(
 ) -> Callable[[Callable[..., Any]], Step]:
     """Declare the function that builds one partition of `writes`.
 
-    It returns a relation or a DataFrame for each table, as a tuple if there are several. The partition's
-    column is filled in, and the others are picked by name and cast. Its parameters are passed by name:
+    It returns a relation, a DataFrame or a closed `Draft` for each table, as a tuple if there are several.
+    The partition's column is filled in, and the others are picked by name and cast. Its parameters are passed by name:
 
     - `db`: a connection with a view of each table in `reads`: the same day or month, every day of the month,
       or for an unpartitioned step every partition. A partition that does not exist has no rows.

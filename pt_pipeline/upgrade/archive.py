@@ -1,12 +1,8 @@
-"""Bringing a store of release 0.1.0 into today's folders.
-
-Files are only ever renamed, and the old records go last, so the upgrade can be killed and run again.
-"""
+"""Moving the archive of release 0.1.0. Files are only ever renamed, and the old records go last."""
 
 import json
 import logging
 import re
-import shutil
 import zoneinfo
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,56 +24,28 @@ from pt_pipeline.ingest.archive.landing import landed_files
 from pt_pipeline.ingest.parse.blocks import blocks_for, settings_hash, settings_used
 from pt_pipeline.ingest.parse.contents import Contents, read_rows, tally
 from pt_pipeline.settings import Settings
-from pt_pipeline.store.locks import workspace
-from pt_pipeline.store.partitions import DATA_FILE, Store
-from pt_pipeline.store.stamps import Stamp, write_stamp
-from pt_pipeline.tables.catalogue import TABLES
+from pt_pipeline.store.partitions import Store
 from pt_pipeline.tables.raw import DELIVERIES
 
-OLD_ARCHIVE = ".received"
-OLD_SCRATCH = (".work", ".locks", ".failures", ".warehouse")
 UNREADABLE = "unreadable"
 _all_zones = cache(zoneinfo.available_timezones)
 
 
-def is_old(store: Store) -> bool:
-    return any((store.folder / name).exists() for name in (OLD_ARCHIVE, *TABLES))
+def move_archive(store: Store, folder: Path, settings: Settings, scratch: Path) -> None:
+    old_seal = store.folder.with_name("key.sha256")
+    seal = old_seal.read_text(errors="replace") if old_seal.exists() else ""
+    if re.fullmatch("[0-9a-f]{64}", seal):
+        write_seal(store, seal)
+    if folder.exists():
+        # The old seal has no checksum, so the copies take it only if the key bears it out.
+        _move_deliveries(store, folder, settings, seal if seal == seal_of(read_key(store.root)) else None)
+        folder.rename(scratch / folder.name)
+    for path in (old_seal, old_seal.with_name("key.lock")):
+        path.unlink(missing_ok=True)
 
 
-def upgrade(store: Store, settings: Settings) -> None:
-    with workspace(store, "archive") as scratch:
-        old_seal = store.folder.with_name("key.sha256")
-        seal = old_seal.read_text(errors="replace") if old_seal.exists() else ""
-        if re.fullmatch("[0-9a-f]{64}", seal):
-            write_seal(store, seal)
-        if (store.folder / OLD_ARCHIVE).exists():
-            # The old seal has no checksum, so the copies take it only if the key bears it out.
-            _move_deliveries(store, settings, seal if seal == seal_of(read_key(store.root)) else None)
-            (store.folder / OLD_ARCHIVE).rename(scratch / OLD_ARCHIVE)
-        for path in (old_seal, old_seal.with_name("key.lock")):
-            path.unlink(missing_ok=True)
-        for name in OLD_SCRATCH:
-            shutil.rmtree(store.folder / name, ignore_errors=True)
-        for personal in store.root.glob("riders"):
-            close_to_others(personal)
-        for name in TABLES:
-            if (store.folder / name).exists():
-                _move_table(store.folder / name, store.tables / name)
-
-
-def _move_table(old: Path, new: Path) -> None:
-    """Its rows can be read as before, until the next run builds them again."""
-    for path in old.rglob("*.duckdb"):
-        close_to_others(path)
-        write_stamp(path, Stamp(fingerprint="0.1.0", checksum=checksum(path)))
-        path.with_name("stamp.json").unlink(missing_ok=True)
-    shutil.rmtree(new, ignore_errors=True)
-    old.rename(new)
-
-
-def _move_deliveries(store: Store, settings: Settings, seal: str | None) -> None:
-    folder, copies = store.folder / OLD_ARCHIVE, Copies(store)
-    manifests = _read_manifests(store, settings)
+def _move_deliveries(store: Store, folder: Path, settings: Settings, seal: str | None) -> None:
+    copies, manifests = Copies(store), _read_manifests(folder, settings)
     find_settings = cache(partial(_find_settings, settings))
     copies.folder.mkdir(exist_ok=True)
     with connect() as db:
@@ -103,14 +71,14 @@ def _move_deliveries(store: Store, settings: Settings, seal: str | None) -> None
     catalogue.write(catalogue.audit().deliveries)
 
 
-def _read_manifests(store: Store, settings: Settings) -> dict[int, dict[str, Any]]:
-    folder, manifests = store.folder / OLD_ARCHIVE, {}
+def _read_manifests(folder: Path, settings: Settings) -> dict[int, dict[str, Any]]:
+    manifests = {}
     for number in sorted({int(path.name[:6]) for path in folder.glob("[0-9]*")}):
         try:
             manifests[number] = json.loads((folder / f"{number:06}.json").read_bytes())
             _delivery(manifests[number], None)
         except (FileNotFoundError, ValueError, KeyError):
-            manifests[number] = _restore_manifest(store, settings, number)
+            manifests[number] = _restore_manifest(folder, settings, number)
     # A failure to read a file again had a manifest of its own. The next run tries again.
     read = {(one["name"], one["digest"]) for one in manifests.values() if "layout" in one.get("contents", {})}
     return {
@@ -120,13 +88,15 @@ def _read_manifests(store: Store, settings: Settings) -> dict[int, dict[str, Any
     }
 
 
-def _restore_manifest(store: Store, settings: Settings, number: int) -> dict[str, Any]:
+def _restore_manifest(folder: Path, settings: Settings, number: int) -> dict[str, Any]:
     """From the copy's own name and rows, and the `deliveries` table. Only a feed's dates are in neither."""
-    path = store.folder / OLD_ARCHIVE / f"{number:06}.json"
+    path = folder / f"{number:06}.json"
     try:
         [rows] = path.parent.glob(f"{number:06}-*")
         with connect() as db:
-            db.execute(f"attach {literal(store.folder / DELIVERIES.name / DATA_FILE)} as old (read_only)")
+            db.execute(
+                f"attach {literal(folder.with_name(DELIVERIES.name) / 'data.duckdb')} as old (read_only)"
+            )
             listed = db.table("old.deliveries").filter(f"delivery = {number} and layout <> 'gtfs'")
             [(source, name, layout, count)] = listed.project("source, file, layout, rows").fetchall()
     except (ValueError, duckdb.Error):
