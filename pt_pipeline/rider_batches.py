@@ -17,7 +17,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.arrays import TEXT, UNKNOWN, Columns, arrow_table, changes, find
 from pt_pipeline.database import parts_to_fit, scalar, setting, spill_folder
-from pt_pipeline.store.files import ROW_GROUP_ROWS, Draft, arrow_types, read_groups
+from pt_pipeline.store.files import Draft, arrow_types, read_groups
 from pt_pipeline.tables.schema import RIDER_ID, Table
 from pt_pipeline.threads import in_threads
 
@@ -111,7 +111,7 @@ def in_rider_order(
     """Write a query that begins with `rider_id` and a time, and has about as many rows as `source`."""
     draft, threads = Draft(db, table, day), setting(db, "threads")
     for part in _by_riders(rows, parts_to_fit(db, source, SORT_BYTES_PER_ROW)):
-        if pieces := list(in_threads(_compact, part.to_arrow_reader(ROW_GROUP_ROWS), threads)):
+        if pieces := list(in_threads(_compact, part.to_arrow_reader(table.group_rows), threads)):
             map_riders(db, [_with_one_dictionary(pieces)], lambda batch: [batch], [draft])
     return draft.close()
 
@@ -131,15 +131,16 @@ def _by_riders(rows: DuckDBPyRelation, parts: int) -> Iterator[DuckDBPyRelation]
 
 def _compact(piece: pa.RecordBatch) -> pa.Table:
     """In order of rider, with text in dictionaries, and no room taken by an empty column."""
-    columns = [
-        pa.nulls(len(piece))
-        if one.null_count == len(piece)
-        else one.cast(TEXT)
-        if one.type == pa.string()
-        else one
-        for one in piece.columns
-    ]
-    return pa.table(columns, piece.schema.names).take(np.argsort(piece[RIDER_ID.name].to_numpy()))
+
+    def compact(column: pa.Array) -> pa.Array:
+        if column.null_count == len(column):
+            return pa.nulls(len(column))
+        if pa.types.is_dictionary(column.type):  # DuckDB's own would keep the whole piece in memory
+            return pa.DictionaryArray.from_arrays(column.indices, column.dictionary.to_pylist(), safe=False)
+        return column.dictionary_encode() if column.type == pa.string() else column
+
+    order = np.argsort(piece[RIDER_ID.name].to_numpy())
+    return pa.table(list(map(compact, piece.columns)), piece.schema.names).take(order)
 
 
 def _with_one_dictionary(pieces: list[pa.Table]) -> list[Run]:

@@ -31,8 +31,6 @@ if TYPE_CHECKING:
 Rows: TypeAlias = "DuckDBPyRelation | DataFrame | Draft"
 """What a step gives for a table."""
 
-ROW_GROUP_ROWS = 250_000
-"""Each group lists its stops again, so larger ones save room, and smaller ones find a rider sooner."""
 
 
 class Draft:
@@ -46,6 +44,8 @@ class Draft:
         self._waiting = self.pack(self._types.empty_table())
         stored = self._waiting.schema
         encodings = {f"{name}_s": "DELTA_BINARY_PACKED" for name in table.times} | {RIDER_ID.name: "PLAIN"}
+        if not table.is_rider_level:  # riders' positions are often those of stops, which a dictionary suits
+            encodings |= dict.fromkeys(("lat", "lon"), "BYTE_STREAM_SPLIT")
         self._file = pa.OSFile(str(self.path), "w")
         self._writer = pq.ParquetWriter(
             self._file,
@@ -55,7 +55,8 @@ class Draft:
             use_dictionary=[name for name in stored.names if name not in encodings],
             dictionary_pagesize_limit=2**24,
             write_statistics=[one.name for one in stored if one.type != TEXT],  # those double the time
-            write_batch_size=10_000,
+            write_batch_size=12_500,
+            max_rows_per_page=12_500,
             store_schema=False,
         )
 
@@ -84,7 +85,7 @@ class Draft:
     def write(self, packed: pa.Table) -> None:
         """Groups are all of one size, so that the same rows give the same bytes however they arrive."""
         self._waiting = pa.concat_tables([self._waiting, packed]) if len(self._waiting) else packed
-        while len(self._waiting) >= ROW_GROUP_ROWS:
+        while len(self._waiting) >= self.table.group_rows:
             self._flush()
 
     def close(self) -> Self:
@@ -94,7 +95,7 @@ class Draft:
         return self
 
     def _flush(self) -> None:
-        rows, self._waiting = self._waiting[:ROW_GROUP_ROWS], self._waiting[ROW_GROUP_ROWS:]
+        rows, self._waiting = self._waiting[: self.table.group_rows], self._waiting[self.table.group_rows :]
         columns = [_without_spare_texts(column.combine_chunks()) for column in rows.columns]
         self._writer.write_table(pa.Table.from_arrays(columns, schema=rows.schema))
 
@@ -111,7 +112,7 @@ def draft_of(db: DuckDBPyConnection, table: Table, rows: Rows, partition: date |
     draft, threads = Draft(db, table, partition), setting(db, "threads")
     rows = conform(db, table, rows, partition)
     rows = rows.order(RIDER_ID.name) if table.is_rider_level else rows
-    return draft.fill(map(pa.table, rows.to_arrow_reader(ROW_GROUP_ROWS)), threads)
+    return draft.fill(map(pa.table, rows.to_arrow_reader(table.group_rows)), threads)
 
 
 def conform(db: DuckDBPyConnection, table: Table, rows: Rows, partition: date | None) -> DuckDBPyRelation:

@@ -38,6 +38,7 @@ TRAVEL_CHAINS = Table(
     group="chains",
     period="day",
     row="a journey of one or more rides",
+    group_rows=125_000,
     columns=[
         SERVICE_DATE,
         RIDER_ID,

@@ -126,6 +126,9 @@ class Table:
     of those have the same key apart from their dates, it sees the latest.
     """
 
+    group_rows: int = 250_000
+    """In a file's row groups. Each lists its stops anew, so larger ones save room; smaller find a rider sooner."""
+
     @property
     def partition_column(self) -> str | None:
         return {"day": "service_date", "month": "month"}.get(self.period)
