@@ -109,5 +109,6 @@ def print_steps(root: Path, timing: Timing) -> None:
             rows = max(count_rows(root, table.name) for table in tables)
             print(
                 f"    {step.name:18} {seconds:7.1f} s {rows:>13,} rows {rows / seconds:>11,.0f} /s"
-                f" {timing.peak_gb(during=step.name):5.1f} GB"
+                f" {timing.peak_gb(during=step.name):5.1f} GB",
+                flush=True,
             )

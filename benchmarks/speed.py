@@ -12,7 +12,8 @@ from typing import Any
 
 import click
 
-from benchmarks import cities
+from benchmarks import afterwards, cities
+from benchmarks.launching import launching
 from benchmarks.measuring import (
     COMMAND,
     Timing,
@@ -29,7 +30,7 @@ from pt_pipeline import Project
 from pt_pipeline.database import literal
 from pt_pipeline.simulation import Scenario, simulate
 
-DISK_BYTES_PER_RIDE = 150
+DISK_BYTES_PER_RIDE = 100
 
 READ_FILES = """
 import sys, pt_pipeline
@@ -94,7 +95,7 @@ def graphs(root: Path, rides: int) -> None:
 
 
 def month(root: Path, rides: int) -> None:
-    """Thirty such days, to segments and the report."""
+    """Thirty such days, to matrices, loads and the report. Then queries, a late file, `verify` and `erase`."""
     if (needed := 30 * rides * DISK_BYTES_PER_RIDE) > shutil.disk_usage(root).free:
         raise click.UsageError(
             f"This needs {needed / 1e9:.0f} GB. Lower --rides, or set TMPDIR to a larger disk."
@@ -105,8 +106,12 @@ def month(root: Path, rides: int) -> None:
     print(
         f"  {total:,} rides of {count_rows(root, 'indicators'):,} riders: "
         f"{sum(timing.seconds for timing in timings) / 60:.1f} min, "
-        f"{max(timing.peak_gb() for timing in timings):.1f} GB; {stored / total:.0f} bytes stored per ride"
+        f"{max(timing.peak_gb() for timing in timings):.1f} GB; {stored / total:.0f} bytes stored per ride",
+        flush=True,
     )
+    afterwards.time_queries(root)
+    afterwards.time_late_file(root, sum(timing.seconds for timing in timings))
+    afterwards.time_upkeep(root)
 
 
 def dataframes(root: Path, rides: int) -> None:
@@ -185,10 +190,12 @@ def _print_peer(peer: str, rate: float, unit: str, ours: float) -> None:
 
 def _month(root: Path, **options: Any) -> list[Timing]:
     """Simulate a month and run it. Big files are read as they come, and removed."""
-    simulation, scenario = cities.new_city(root, 8, **options)
+    simulation, scenario = cities.new_city(root, 6, **options)
     readings = []
     for each in scenario.dates:
         simulation.write_day(each, truth=False)
+        if each.day == 12:
+            afterwards.hold_back(cities.fare_files(root)[-1], root)
         if sum(file.stat().st_size for file in cities.fare_files(root)) > 3e9:
             readings.append(time_process(sys.executable, "-c", READ_FILES, root))
             for file in cities.fare_files(root):
@@ -201,7 +208,9 @@ def _month(root: Path, **options: Any) -> list[Timing]:
     return [*readings, run]
 
 
-CASES = {case.__name__: case for case in (day, gps, graphs, month, dataframes, shapes, overheads, files)}
+CASES = {
+    case.__name__: case for case in (day, gps, graphs, month, dataframes, shapes, overheads, launching, files)
+}
 
 
 @click.command(help=__doc__)

@@ -10,6 +10,7 @@ import dagster as dg
 from pt_pipeline.errors import DataError, UsageError
 from pt_pipeline.folders import default_project
 from pt_pipeline.orchestration.defs import build_definitions, fault_definitions, own_definitions
+from pt_pipeline.orchestration.launch.forking import fork_runs
 from pt_pipeline.project import Project
 
 __all__ = ["build_definitions", "defs"]
@@ -21,6 +22,7 @@ def __getattr__(name: str) -> dg.Definitions:
     # Made on first use, so that importing `build_definitions` needs no default project.
     if name != "defs":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    fork_runs()
     root = default_project().resolve()
     try:
         return own_definitions(Project(root))

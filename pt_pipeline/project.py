@@ -7,14 +7,15 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.database import connect
+from pt_pipeline.database import connect, literal
 from pt_pipeline.disk import unless_read_only
 from pt_pipeline.errors import UsageError
 from pt_pipeline.ingest.archive.key import project_key
 from pt_pipeline.periods import last_day_of, month_of
 from pt_pipeline.quality.suites import suite_files
 from pt_pipeline.settings import load_settings
-from pt_pipeline.store.partitions import Store
+from pt_pipeline.store.damage import RUN_REPAIRS, Damage
+from pt_pipeline.store.partitions import Store, is_garbled
 from pt_pipeline.store.views import select_overlapping, select_partitions
 from pt_pipeline.store.warehouse import create_views, prepare_store
 from pt_pipeline.tables.catalogue import TABLES
@@ -48,6 +49,8 @@ class Project:
         else:
             for name, table in TABLES.items():
                 db.execute(f"create view {name} as {self._select_month(table, month_of(month))}")
+        for path in filter(is_garbled, self.store.tables.rglob("*.parquet")):
+            self._refuse(db, path, month)
         return db
 
     def rider_ids(self, cards: Iterable[str]) -> list[int]:
@@ -65,6 +68,13 @@ class Project:
                 "Give all of its digits."
             )
         return [rider for rider in ids if rider is not None]
+
+    def _refuse(self, db: DuckDBPyConnection, damaged: Path, month: date | None) -> None:
+        """Make a table's view fail with the file's name and its cure."""
+        name, partition, *_ = damaged.relative_to(self.store.tables).parts
+        if name in TABLES and (month is None or "=" not in partition or f"={month:%Y-%m}" in partition):
+            message = literal(f"{Damage(damaged).describe(self.root)} {RUN_REPAIRS}")
+            db.execute(f"create or replace view {name} as {TABLES[name].no_rows} or error({message})")
 
     def _select_month(self, table: Table, month: date) -> str:
         if table.period != "whole":

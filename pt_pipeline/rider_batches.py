@@ -25,7 +25,7 @@ Run = Iterable[pa.Table]
 """Pieces whose rows are in order of rider, within each and from one to the next."""
 
 BATCH_ROWS = 125_000  # small enough for the processor's cache
-SORT_BYTES_PER_ROW = 100
+SORT_BYTES_PER_ROW = 80
 RIDER_IDS = 2**64
 
 

@@ -20,7 +20,7 @@ def define_fares(db: DuckDBPyConnection, day: date, companion_s: int, max_clashe
     else:
         db.execute("create or replace temp view named_fares as from routed_fares")
     run_sql(db, SQL / "placed_fares.sql")
-    find_shared_numbers(db, "placed_fares", companion_s, max_clashes)
+    find_shared_numbers(db, "placed_fares", "routed_fares", companion_s, max_clashes)
     db.execute("""
         create or replace temp view fares as
         select * replace (

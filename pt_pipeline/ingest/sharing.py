@@ -32,10 +32,15 @@ def busy_among(sorted_ids: np.ndarray) -> np.ndarray:
     return np.unique(later[later == sorted_ids[: len(later)]])
 
 
-def find_shared_numbers(db: DuckDBPyConnection, rides: str, companion_s: int, max_clashes: int) -> None:
-    """Define `is_shared(rider_id)` from the view `rides`, which has the columns of `raw_afc`."""
+def find_shared_numbers(
+    db: DuckDBPyConnection, rides: str, cards: str, companion_s: int, max_clashes: int
+) -> None:
+    """Define `is_shared(rider_id)` from the view `rides`, which has the columns of `raw_afc`.
+
+    `cards` has the `rider_id` of those rides at least, and is quicker to read.
+    """
     ids = np.sort(
-        db.sql(f"select rider_id from {rides} where rider_id <> {NO_CARD}").fetchnumpy()["rider_id"]
+        db.sql(f"select rider_id from {cards} where rider_id <> {NO_CARD}").fetchnumpy()["rider_id"]
     )
     db.register("busy_cards", pa.table({"rider_id": busy_among(ids)}))
     db.execute(f"""
@@ -79,7 +84,7 @@ def find_shared_numbers(db: DuckDBPyConnection, rides: str, companion_s: int, ma
         )
         select rider_id from measured
         group by rider_id
-        having {max_clashes} < count_if(early > 0)
+        having count(*) >= {FEWEST_RIDES} and {max_clashes} < count_if(early > 0)
             + if(count(*) >= {MANY_RIDES}, count_if(early > 0), count_if(early > {CLOCK_ERROR_S}))
     """)
     # Most days have none, and their queries then skip the join.

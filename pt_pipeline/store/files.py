@@ -12,6 +12,7 @@ from datetime import date
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Self, TypeAlias
+from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,6 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from pt_pipeline.arrays import TEXT, Columns, arrow_table
 from pt_pipeline.database import identifier, literal, setting, spill_folder
-from pt_pipeline.store.partitions import DATA_FILE
 from pt_pipeline.store.views import select_files
 from pt_pipeline.tables.schema import RIDER_ID, Table
 from pt_pipeline.threads import in_threads
@@ -32,14 +32,14 @@ Rows: TypeAlias = "DuckDBPyRelation | DataFrame | Draft"
 """What a step gives for a table."""
 
 
-
 class Draft:
-    """A partition's file, in a folder of its own that lasts as long as this object."""
+    """A partition's file, in the connection's spill folder."""
 
     def __init__(self, db: DuckDBPyConnection, table: Table, partition: date | None) -> None:
         self.table, self._partition = table, partition
-        self.path = Path(mkdtemp(dir=spill_folder(db)), DATA_FILE)
-        weakref.finalize(self, shutil.rmtree, self.path.parent, ignore_errors=True)
+        if (folder := spill_folder(db)) is None:
+            weakref.finalize(self, shutil.rmtree, folder := Path(mkdtemp()))
+        self.path = folder / f"{table.name}.{uuid4().hex}.parquet"
         self._types = arrow_types(db, table)
         self._waiting = self.pack(self._types.empty_table())
         stored = self._waiting.schema
@@ -57,6 +57,7 @@ class Draft:
             write_statistics=[one.name for one in stored if one.type != TEXT],  # those double the time
             write_batch_size=12_500,
             max_rows_per_page=12_500,
+            write_page_checksum=True,
             store_schema=False,
         )
 
@@ -141,7 +142,9 @@ def read_groups(table: Table, path: Path, types: pa.Schema) -> Iterator[pa.Table
     stored = [*types.names, *(f"{name}_{unit}" for name in times for unit in ("s", "us"))]
     with pa.OSFile(str(path)) as source:
         texts = set(pq.read_schema(source).names) & {one.name for one in types if one.type == TEXT}
-        file = pq.ParquetFile(source, read_dictionary=list(texts), pre_buffer=False)
+        file = pq.ParquetFile(
+            source, read_dictionary=list(texts), pre_buffer=False, page_checksum_verification=True
+        )
 
         def read(group: int) -> pa.Table:
             rows = _with_times(file.read_row_group(group, stored, use_threads=False), times)

@@ -1,6 +1,7 @@
 """Where a project's stored things lie, and how a finished partition takes its place."""
 
 import shutil
+from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
@@ -63,6 +64,27 @@ class Store:
             if not read_stamp(path, thorough):
                 at_fault = path if read_record(stamp_file(path)) else stamp_file(path)
                 yield Damage(at_fault)
+
+
+def is_garbled(path: Path) -> bool:
+    """DuckDB checks no sums in Parquet, so it could read such a file wrongly.
+
+    A file that has changed since it was stamped may be sound: a run may just have replaced it.
+    """
+    try:
+        if path.stat().st_ctime_ns <= stamp_file(path).stat().st_mtime_ns or read_stamp(path):
+            return False
+    except FileNotFoundError:
+        return False
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with pa.OSFile(str(path)) as file:
+            deque(pq.ParquetFile(file, page_checksum_verification=True).iter_batches(), maxlen=0)
+    except (OSError, pa.ArrowException):
+        return True
+    return False
 
 
 def publish(draft: Path, path: Path, stamp: Stamp) -> None:

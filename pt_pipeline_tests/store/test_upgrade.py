@@ -33,8 +33,8 @@ LEDGER = "select file, outcome, rows from row_ledger order by all"
 RIDES = "select * exclude (trip_id, passengers, traveller, is_transfer) from raw_afc order by all"
 
 
-def unpack(folder):
-    with tarfile.open(Path(__file__).with_name("store-0.1.0.tar.xz")) as archive:
+def unpack(folder, release="0.1.0"):
+    with tarfile.open(Path(__file__).with_name(f"store-{release}.tar.xz")) as archive:
         archive.extractall(folder, filter="fully_trusted")
     (folder / "landing/afc").mkdir(parents=True)
     return folder

@@ -3,6 +3,7 @@ import sys
 from datetime import date
 
 import duckdb
+import pyarrow.parquet as pq
 import pytest
 
 from pt_pipeline import Project
@@ -68,6 +69,21 @@ def test_a_moved_project_works_and_keeps_the_analysts_tables(root, tmp_path):
     assert update(moved) == []
     assert in_warehouse(moved, "select count(*) from travel_chains") == [(24,)]
     assert in_warehouse(moved, "from mine, stops") == [(7, 8)]
+
+
+def test_a_garbled_partition_is_refused_by_name_and_not_read_wrongly(root):
+    update(root)
+    path = Project(root).store.path(TRAVEL_CHAINS, date(2019, 5, 6))
+    column = pq.read_metadata(path).row_group(0).column(1)
+    content = bytearray(path.read_bytes())
+    content[column.data_page_offset + column.total_compressed_size - 5] ^= 1
+    path.chmod(0o600)
+    path.write_bytes(content)
+
+    with pytest.raises(duckdb.Error, match=r"2019-05-06/data.parquet is damaged. `pt-pipeline run`"):
+        query(root, "select count(distinct rider_id) from travel_chains")
+    assert query(root, "select count(*) from raw_afc") == [(24,)]
+    assert not Project(root).connect(date(2019, 6, 1)).sql("from travel_chains").fetchall()
 
 
 @pytest.mark.services

@@ -55,7 +55,7 @@ def fares_of_day(
         delete from close_records where is_void or rider_id = {NO_CARD};
     """)
     run_sql(db, SQL / "corrections.sql")
-    find_shared_numbers(db, "boardings", companion_s, max_clashes)
+    find_shared_numbers(db, "boardings", "suspects", companion_s, max_clashes)
     _count_strangers_apart(db)
     if has_taps:
         run_sql(db, SQL / "voids.sql")
