@@ -8,7 +8,7 @@ import duckdb
 from benchmarks.measuring import COMMAND, print_steps, time_process, time_run
 
 QUERIES = {
-    "Rides by route and hour": "select route_id, hour(board_time), count(*) from calibrated_stages group by all",
+    "By route and hour": "from calibrated_stages select route_id, hour(board_time), count() group by all",
     "One rider's chains": "from travel_chains where rider_id = {rider}",
 }
 

@@ -17,7 +17,7 @@ DAYS = 6
 
 
 def launching(root: Path, rides: int) -> None:
-    """Small days under `pt-pipeline ui`, from each run's launch to its end, beside the same work in Python."""
+    """Small days under `pt-pipeline ui`, from launch to end, beside the same work in Python."""
     import dagster as dg
 
     simulation, scenario = cities.new_city(root, 8, riders=1500, days=DAYS)

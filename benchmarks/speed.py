@@ -95,7 +95,7 @@ def graphs(root: Path, rides: int) -> None:
 
 
 def month(root: Path, rides: int) -> None:
-    """Thirty such days, to matrices, loads and the report. Then queries, a late file, `verify` and `erase`."""
+    """Thirty such days, to the report. Then queries, a late file, `verify` and `erase`."""
     if (needed := 30 * rides * DISK_BYTES_PER_RIDE) > shutil.disk_usage(root).free:
         raise click.UsageError(
             f"This needs {needed / 1e9:.0f} GB. Lower --rides, or set TMPDIR to a larger disk."

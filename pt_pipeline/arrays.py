@@ -184,6 +184,14 @@ def coded(column: pa.Array, index: NDArray[np.integer]) -> pa.Array:
     return pa.DictionaryArray.from_arrays(index, column, mask=index == UNKNOWN, safe=False)
 
 
+def without_spare_texts(column: pa.DictionaryArray) -> pa.DictionaryArray:
+    """With a dictionary of only the texts that its rows have."""
+    index, is_used = ints(column.indices), np.zeros(len(column.dictionary) + 1, bool)
+    is_used[index] = True
+    places = np.append(is_used[:-1].cumsum() - 1, UNKNOWN)
+    return coded(column.dictionary.filter(is_used[:-1]), places[index])
+
+
 class Lookup:
     """Gives each row of a column of text a number, working it out once for each different text."""
 

@@ -60,9 +60,9 @@ def write_whole(path: Path, content: bytes, mode: int = 0o660, has_lock: bool = 
 
 
 def move_durably(draft: Path, path: Path) -> None:
-    flush(draft)
+    _flush(draft)
     draft.replace(path)
-    flush(path.parent)
+    _flush(path.parent)
 
 
 def close_to_others(path: Path, read_only: bool = False) -> None:
@@ -87,7 +87,7 @@ def _with_checksum(json: bytes) -> bytes:
     return _RECORD % (hashlib.sha256(json).hexdigest().encode(), json)
 
 
-def flush(path: Path) -> None:
+def _flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

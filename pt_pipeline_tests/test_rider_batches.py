@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from pt_pipeline import rider_batches
 from pt_pipeline.database import connect
-from pt_pipeline.rider_batches import Spool, in_rider_order, map_riders, read_riders
+from pt_pipeline.rider_batches import map_riders, read_riders
+from pt_pipeline.rider_batches.sorting import in_rider_order
+from pt_pipeline.rider_batches.spool import Spool
 from pt_pipeline.store.files import draft_of
 from pt_pipeline.tables.schema import RIDER_ID, SERVICE_DATE, Column, Table
 from pt_pipeline_tests.support import DAY, load
@@ -69,7 +71,7 @@ def test_days_are_merged_into_whole_riders_beside_their_rows_of_another_table(
 @settings(max_examples=25)
 def test_a_day_is_sorted_alike_whatever_memory_it_has(db, rows, parts):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rider_batches, "parts_to_fit", lambda *_: parts)
+        patch.setattr(rider_batches.sorting, "parts_to_fit", lambda *_: parts)
         draft = in_rider_order(db, TAPS, DAY, loaded(db, rows).select("rider_id, time, stop"), "taps")
 
     with connect(threads=1) as reader:

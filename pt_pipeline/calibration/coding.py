@@ -9,7 +9,8 @@ from duckdb import DuckDBPyConnection
 from pt_pipeline.arrays import UNKNOWN, Columns, Lookup, arrow_table, floats
 from pt_pipeline.calibration.clocks import CORRECTED
 from pt_pipeline.calibration.rides import HOLDER
-from pt_pipeline.rider_batches import Run, read_riders
+from pt_pipeline.rider_batches import read_riders
+from pt_pipeline.rider_batches.merging import Run
 from pt_pipeline.tables.raw import RAW_AFC, TRAVELLERS
 from pt_pipeline.tables.schema import CARD_TYPES, IS_GATED, MODES, SERVICE_DATE
 
@@ -45,9 +46,10 @@ class _Coder:
         self._card_type, self._mode, self._traveller = map(Lookup.among, (CARD_TYPES, MODES, TRAVELLERS))
         self._vehicle = lookup("select vehicle_id, code from vehicle_codes")
         self._route = lookup("select route_id, code from route_codes where source = 'afc'")
-        self._trip_route = lookup(
-            "select trip_id, code from trip_routes inner join route_codes on source = 'afc' and route_id = trip_route"
-        )
+        self._trip_route = lookup("""
+            select trip_id, code from trip_routes
+            inner join route_codes on source = 'afc' and route_id = trip_route
+        """)
         self._stop = lookup("select stop_id, code from stop_codes")
         self._shared = db.table("shared_cards").fetchnumpy()["rider_id"]
         self._is_respelled, self._has_other_clocks = (

@@ -11,7 +11,8 @@ from pt_pipeline.calibration import SQL
 from pt_pipeline.calibration.fares import define_fares
 from pt_pipeline.calibration.id_matches import ColumnFinder, match_ids
 from pt_pipeline.database import run_sql, scalar, setting
-from pt_pipeline.rider_batches import Spool, map_riders
+from pt_pipeline.rider_batches import map_riders
+from pt_pipeline.rider_batches.spool import Spool
 from pt_pipeline.settings.calibration import CalibrationSettings
 from pt_pipeline.settings.sources import IngestSettings
 from pt_pipeline.store.files import Draft, Rows

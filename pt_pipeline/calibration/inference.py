@@ -67,7 +67,8 @@ def ride_on(
 ) -> None:
     """Complete each ride's `other` end from its `known` one, which lies the opposite `way` along the ride.
 
-    A missing stop is inferred from the end, among `seen`, of the ride's neighbour. `search` is room to work in.
+    A missing stop is inferred from the end, among `seen`, of the ride's neighbour.
+    `search` is room to work in.
     """
     stops, routes = network.stops, network.routes
     for i, ride in enumerate(rides):

@@ -118,7 +118,7 @@ def is_on_route(stop: int, route: Record, stop_starts: np.ndarray, stop_slots: n
 
 @subroutine
 def passes(pattern: Record, stop: int, network: Network) -> bool:
-    """Whether the pattern of a slot calls at a stop, at one of its platforms, or at another in its very place."""
+    """Whether a slot's pattern calls at a stop, at one of its platforms, or at another in its very place."""
     return is_on_route(stop, pattern, network.stop_starts, network.stop_slots) or is_on_route(
         network.stops[stop].spot, pattern, network.spot_starts, network.spot_slots
     )

@@ -17,7 +17,8 @@ from pt_pipeline.chains.stages import read_stages, route_ids
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.chains.transfers import JOINS, Gaps, Stages, measure_gaps, start_reasons
 from pt_pipeline.database import run_sql
-from pt_pipeline.rider_batches import Spool, map_riders
+from pt_pipeline.rider_batches import map_riders
+from pt_pipeline.rider_batches.spool import Spool
 from pt_pipeline.settings.chains import ChainSettings
 from pt_pipeline.store.files import Draft
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES, SOURCES

@@ -7,7 +7,8 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.arrays import Columns, Lookup
 from pt_pipeline.chains.stops import Stops
-from pt_pipeline.rider_batches import Run, read_riders
+from pt_pipeline.rider_batches import read_riders
+from pt_pipeline.rider_batches.merging import Run
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES, SOURCES
 from pt_pipeline.tables.schema import CARD_TYPES, IS_GATED, MODES
 

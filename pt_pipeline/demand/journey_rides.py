@@ -10,13 +10,17 @@ from duckdb import DuckDBPyConnection
 
 from pt_pipeline.arrays import Columns, Floats, Groups, Ints, Lookup, changes, floats, seconds
 from pt_pipeline.chains.stages import holders_only, route_ids
-from pt_pipeline.rider_batches import Spool, map_riders, read_riders
+from pt_pipeline.rider_batches import map_riders, read_riders
+from pt_pipeline.rider_batches.spool import Spool
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
 from pt_pipeline.tables.graph import COMPLETED_CHAINS, PURPOSES
 from pt_pipeline.tables.schema import MODES
 
 _JOURNEYS = "rider_id service_date depart_time arrive_time origin_stop destination_stop purpose stages"
-_RIDES = "rider_id service_date tap_time board_time alight_time board_stop alight_stop mode route_id distance_m traveller"
+_RIDES = """
+    rider_id service_date tap_time board_time alight_time board_stop alight_stop mode route_id distance_m
+    traveller
+"""
 _DAY_SPAN = 2**20
 """Seconds: room for any time that a service day can have."""
 
@@ -54,6 +58,10 @@ class Rides:
     def __getitem__(self, column: str) -> np.ndarray:
         return self._rides[column].to_numpy()[self._rows]
 
+    def of_next(self, column: str, otherwise: float) -> np.ndarray:
+        """The value of the journey's next ride."""
+        return np.where(np.roll(self.stage, -1) > 1, np.roll(self[column], -1), otherwise)
+
     @cached_property
     def journeys(self) -> Groups:
         return Groups.beginning_at(self.stage == 1)
@@ -64,7 +72,7 @@ class Rides:
 
 
 class Month:
-    """A stop's number is its place in `stop_ids`. A line is a mode and a route, as `line_numbers` lists them."""
+    """A stop's number is its place in `stop_ids`. A line is a mode and a route, listed in `line_numbers`."""
 
     def __init__(self, db: DuckDBPyConnection, stop_ids: pa.Array) -> None:
         self._db, routes = db, route_ids(db)
@@ -82,11 +90,11 @@ class Month:
         self, compute: Callable[[Batch], Columns], schema: pa.Schema, riders: str | None = None
     ) -> pa.RecordBatchReader:
         """The rows that `compute` gives for each batch of all the riders, or of those in a query."""
-        only = (
-            self._db.sql(f"select distinct rider_id from ({riders}) order by all").fetchnumpy()["rider_id"]
-            if riders
-            else None
-        )
+        only = None
+        if riders:
+            only = self._db.sql(f"select distinct rider_id from ({riders}) order by all").fetchnumpy()[
+                "rider_id"
+            ]
         journeys = read_riders(self._db, COMPLETED_CHAINS, _JOURNEYS, self._journeys, only)
         rides = read_riders(self._db, CALIBRATED_STAGES, _RIDES, self._rides, only)
         spool = Spool(self._db, schema)

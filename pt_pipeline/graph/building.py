@@ -15,7 +15,8 @@ from pt_pipeline.graph.indicators import indicator_rows
 from pt_pipeline.graph.journeys import Days, Journeys
 from pt_pipeline.graph.layers import departure_nodes, path_nodes, place_nodes
 from pt_pipeline.graph.rider_months import RiderMonths
-from pt_pipeline.rider_batches import Spool, map_riders
+from pt_pipeline.rider_batches import map_riders
+from pt_pipeline.rider_batches.spool import Spool
 from pt_pipeline.settings.graph import GraphSettings, IndicatorSettings
 from pt_pipeline.store.files import Draft, Rows
 from pt_pipeline.tables.chains import TRAVEL_CHAINS

@@ -11,7 +11,8 @@ from duckdb import DuckDBPyConnection
 from pt_pipeline.arrays import UNKNOWN, Columns, Lookup, ints
 from pt_pipeline.chains.stops import Stops
 from pt_pipeline.database import run_sql
-from pt_pipeline.rider_batches import Run, read_riders
+from pt_pipeline.rider_batches import read_riders
+from pt_pipeline.rider_batches.merging import Run
 from pt_pipeline.tables.chains import TRAVEL_CHAINS
 from pt_pipeline.tables.graph import DESTINATION_SOURCES
 from pt_pipeline.tables.schema import CARD_TYPES

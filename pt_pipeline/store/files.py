@@ -1,8 +1,8 @@
 """One partition of a table as one Parquet file: writing it, and reading it without DuckDB.
 
-Riders' rows are in order of rider. A time is stored as `<name>_s`, the seconds after the row's time before it
-(the first counts from 1970), and `<name>_us`, any microseconds over. That takes a third of a timestamp's room.
-`views.py` undoes it in SQL.
+Riders' rows are in order of rider. A time is stored as `<name>_s`, the seconds after the row's time before
+it (the first counts from 1970), and `<name>_us`, any microseconds over. That takes a third of a timestamp's
+room. `views.py` undoes it in SQL.
 """
 
 import shutil
@@ -19,7 +19,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from pt_pipeline.arrays import TEXT, Columns, arrow_table
+from pt_pipeline.arrays import TEXT, Columns, arrow_table, without_spare_texts
 from pt_pipeline.database import identifier, literal, setting, spill_folder
 from pt_pipeline.store.views import select_files
 from pt_pipeline.tables.schema import RIDER_ID, Table
@@ -97,7 +97,11 @@ class Draft:
 
     def _flush(self) -> None:
         rows, self._waiting = self._waiting[: self.table.group_rows], self._waiting[self.table.group_rows :]
-        columns = [_without_spare_texts(column.combine_chunks()) for column in rows.columns]
+        # Parquet is given a column's whole dictionary, and a quiet day need not list a city's stops.
+        columns = [
+            without_spare_texts(one) if one.type == TEXT and len(one.dictionary) > len(one) else one
+            for one in map(pa.ChunkedArray.combine_chunks, rows.columns)
+        ]
         self._writer.write_table(pa.Table.from_arrays(columns, schema=rows.schema))
 
     def fill(self, batches: Iterable[pa.Table], threads: int) -> Self:
@@ -170,9 +174,3 @@ def _with_times(rows: pa.Table, names: Sequence[str]) -> pa.Table:
 def _or_zero(numbers: pa.ChunkedArray) -> np.ndarray:
     is_empty = numbers.null_count == len(numbers)
     return np.zeros(len(numbers), np.int64) if is_empty else numbers.fill_null(0).to_numpy()
-
-
-def _without_spare_texts(column: pa.Array) -> pa.Array:
-    """Parquet is given a column's whole dictionary, and a quiet day need not list a city's stops."""
-    is_sparse = column.type == TEXT and len(column.dictionary) > len(column)
-    return column.dictionary_decode().dictionary_encode() if is_sparse else column

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
 
-from pt_pipeline.disk import checksum, close_to_others, read_record
+from pt_pipeline.disk import checksum, close_to_others, move_durably, read_record
 from pt_pipeline.store.damage import Damage
 from pt_pipeline.store.stamps import Stamp, read_stamp, stamp_file, write_stamp
 from pt_pipeline.tables.schema import Table
@@ -59,8 +59,9 @@ class Store:
             shutil.rmtree(path.parent, ignore_errors=True)
 
     def damage(self, thorough: bool) -> Iterator[Damage]:
-        files = (path for path in self.tables.rglob("*.*") if path.suffix in (".parquet", ".json"))
-        for path in sorted({file.with_suffix(".parquet") for file in files}):
+        suffix = Path(self.data_file).suffix
+        files = (path for path in self.tables.rglob("*.*") if path.suffix in (suffix, ".json"))
+        for path in sorted({file.with_suffix(suffix) for file in files}):
             if not read_stamp(path, thorough):
                 at_fault = path if read_record(stamp_file(path)) else stamp_file(path)
                 yield Damage(at_fault)
@@ -92,5 +93,5 @@ def publish(draft: Path, path: Path, stamp: Stamp) -> None:
     stamp = stamp.model_copy(update={"checksum": stamp.checksum or checksum(draft)})
     close_to_others(draft, read_only=True)
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft.replace(path)
+    move_durably(draft, path)
     write_stamp(path, stamp)

@@ -132,7 +132,8 @@ COUNT_COMPARISON = Table(
 
 RIDERLESS_RIDES = f"""
     select *, passengers - ({IS_HOLDERS})::int as riderless_passengers from calibrated_stages
-    where (passengers > 1 or traveller <> 'holder') and (is_gated(mode) and board_stop = alight_stop) is not true
+    where (passengers > 1 or traveller <> 'holder')
+        and (is_gated(mode) and board_stop = alight_stop) is not true
 """
 """SQL for the rides that carry people who are in no chain, unless they went in and out of one station."""
 
@@ -206,7 +207,8 @@ def _matrix(name: str, places: str, *stops: Column) -> Table:
                 "trips_add_up_to_journeys",
                 "The matrix does not hold as many journeys as the complete days do",
                 OUR_FAULT,
-                f"(select abs({in_the_matrix} - fares) > 0.01 + 1e-6 * fares from (select {in_the_fares} as fares))",
+                f"(select abs({in_the_matrix} - fares) > 0.01 + 1e-6 * fares "
+                f"from (select {in_the_fares} as fares))",
             ),
         ],
         figures={

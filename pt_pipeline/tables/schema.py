@@ -127,7 +127,7 @@ class Table:
     """
 
     group_rows: int = 250_000
-    """In a file's row groups. Each lists its stops anew, so larger ones save room; smaller find a rider sooner."""
+    """In each row group of its files. Large groups save room, and small ones find a rider sooner."""
 
     @property
     def partition_column(self) -> str | None:

@@ -6,6 +6,7 @@ Old files go only once the new are in place, so the upgrade can be killed and ru
 import shutil
 
 from pt_pipeline.disk import close_to_others
+from pt_pipeline.errors import DataError
 from pt_pipeline.settings import Settings
 from pt_pipeline.store.locks import workspace
 from pt_pipeline.store.partitions import Store
@@ -41,6 +42,10 @@ def upgrade(store: Store, settings: Settings) -> None:
 
 def read_in_place(store: Store) -> None:
     """For a read-only copy, which cannot be upgraded."""
+    if any(store.tables.rglob("*.parquet")):
+        raise DataError(
+            f"{store.folder} is partly upgraded, and cannot be written. Make it writable, to finish that."
+        )
     store.tables, store.data_file = store.folder if _has_old_folders(store) else store.tables, OLD_DATA_FILE
 
 

@@ -1,6 +1,5 @@
 """Converting tables from the DuckDB files in which releases 0.1.0 and 0.2.0 stored them."""
 
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from pt_pipeline.database import connect
-from pt_pipeline.disk import flush, read_record
+from pt_pipeline.disk import checksum, read_record
 from pt_pipeline.ingest.archive.removals import ClosedMonth, changing_removals
 from pt_pipeline.settings import Settings
 from pt_pipeline.store.files import draft_of
@@ -38,18 +37,26 @@ def convert_tables(store: Store, settings: Settings, scratch: Path) -> None:
 
 
 def _convert(db: DuckDBPyConnection, old: Path) -> None:
-    """DuckDB checks what it reads, so a damaged file is left out, and is then known to be missing."""
+    """A damaged file is left out, and is then known to be missing. Any other fault stops the upgrade."""
     column, _, partition = old.parent.name.partition("=")
     table = TABLES.get(old.parent.parent.name if partition else column)
     if table is None or old.stem == "blank":
         return
     record = read_record(stamp_file(old))
     stamp = Stamp.model_validate_json(record) if record else Stamp(fingerprint="")
-    with suppress(duckdb.IOException, duckdb.SerializationException, duckdb.BinderException):
-        rows = db.sql(select_files(table, [old]))
-        draft = draft_of(db, table, rows, date.fromisoformat(partition) if partition else None)
-        flush(draft.path)
+    rows = select_files(table, [old])
+    if checksum(old) == stamp.checksum or _is_readable(db, rows):
+        draft = draft_of(db, table, db.sql(rows), date.fromisoformat(partition) if partition else None)
         publish(draft.path, old.with_suffix(".parquet"), stamp.model_copy(update={"checksum": ""}))
+
+
+def _is_readable(db: DuckDBPyConnection, rows: str) -> bool:
+    """DuckDB checks the sums of the blocks that it reads."""
+    try:
+        db.execute(f"select max(hash(columns(*))) from ({rows})").fetchall()
+    except duckdb.Error:
+        return False
+    return True
 
 
 def _converted(store: Store, month: ClosedMonth, name: str) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pyarrow.parquet as pq
 import pytest
 
 from pt_pipeline import Project
@@ -115,3 +116,17 @@ def test_an_erasure_that_keeps_being_killed_is_finished_by_a_run(surveyed):
     update(surveyed, is_held_back=lambda failure: failure.is_in_the_data)
     assert traces(surveyed, [card(3)]) == []
     assert find_damage(Project(surveyed).store, thorough=True) == []
+
+
+def test_a_stop_that_only_the_erased_rider_used_leaves_the_files_at_once(tmp_path):
+    root = new_project(tmp_path)
+    land_rides(root, "may.csv", "05-06")
+    land_rides(root, "door.csv", "05-06", riders=[77], to="Own door")
+    update(root)
+    erase(Project(root), [card(77)])
+
+    for name in ("raw_afc", "calibrated_stages", "travel_chains"):
+        [path] = root.glob(f"store/v1/tables/{name}/*2019*/data.parquet")
+        stop = "origin_stop" if name == "travel_chains" else "board_stop"
+        [stops] = pq.ParquetFile(path, read_dictionary=[stop]).read()[stop].chunks
+        assert stops.dictionary.to_pylist() == ["Home", "Work"]

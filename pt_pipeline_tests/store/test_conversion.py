@@ -1,7 +1,7 @@
 """Opening `store-0.2.0.tar.xz`, which release 0.2.0 made, and whose landing folders were then cleared.
 
-Forty riders travelled in May and were surveyed, and thirty of them travelled on 3 June. Rider 39 was erased, and
-`keep_months = 1` then closed May. `results.json` has every table as that release read it.
+Forty riders travelled in May and were surveyed, and thirty of them travelled on 3 June. Rider 39 was erased,
+and `keep_months = 1` then closed May. `results.json` has every table as that release read it.
 """
 
 import json
@@ -62,10 +62,12 @@ def test_the_conversion_can_be_killed(tmp_path, monkeypatch):
 
 
 @pytest.mark.services
-def test_a_damaged_table_is_left_out_and_built_again(root):
+@pytest.mark.parametrize("place", [10, 12_400, 30_000], ids=["header", "first_block", "later_block"])
+def test_a_damaged_table_is_left_out_and_built_again(root, place):
     [path] = root.glob("store/v1/tables/travel_chains/*2019*/data.duckdb")
     path.chmod(0o600)
-    path.write_bytes(path.read_bytes()[:15_000])
+    content = path.read_bytes()
+    path.write_bytes(content[:place] + b"garbled" + content[place + 7 :])
 
     assert query(root, "select count(*) from travel_chains") == [(0,)]
     update(root)

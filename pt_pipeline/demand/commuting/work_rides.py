@@ -47,7 +47,7 @@ class WorkRides:
         origin = _either(ints(journeys["origin_stop"]), ints(commuters["home_stop"]))[rides.journey]
         destination = _either(ints(journeys["destination_stop"]), ints(commuters["work_stop"]))[rides.journey]
         here = _either(board, np.where(self._is_first, origin, np.roll(alight, 1)))
-        there = _either(alight, np.where(self._is_last, destination, np.roll(board, -1)))
+        there = _either(alight, np.where(self._is_last, destination, rides.of_next("board_stop", UNKNOWN)))
         metres = metres_between(
             *(pick(axis, stop) for stop in (here, there) for axis in (stops.lat, stops.lon))
         )
@@ -57,20 +57,21 @@ class WorkRides:
     def sampled(self) -> Columns:
         """What paces.sql learns from."""
         rides, mode = self._rides, mode_line(self._rides["line"])
+        following = rides.of_next("line", UNKNOWN)
         return {
             "line": rides["line"],
             "mode": mode,
-            "next_mode": np.where(self._is_last, UNKNOWN, np.roll(mode, -1)),
+            "next_mode": np.where(following == UNKNOWN, UNKNOWN, mode_line(following)),
             "band": self._band,
             "straight_m": self._straight_m,
             "ride_m": rides["distance_m"].astype(float),
             "own_minutes": (rides["alight_time"] - rides["board_time"]) / 60,
             "wait_minutes": rides.wait_minutes,
-            "minutes_to_next": (np.roll(rides["board_time"], -1) - rides["board_time"]) / 60,
+            "minutes_to_next": (rides.of_next("board_time", np.nan) - rides["board_time"]) / 60,
         }
 
     def usual(self, paces: dict[str, np.ndarray]) -> Columns:
-        """A row for each of the batch's riders. What a journey did not record is estimated from `paces`."""
+        """A row for each rider. What a journey did not record is estimated from `paces`."""
         rides, journeys, line = self._rides, self._rides.journeys, self._rides["line"]
         likes = [
             find(paces["kind"], kind)
@@ -85,7 +86,7 @@ class WorkRides:
             found = [pick(paces[column], like) for like in likes]
             return self._straight_m * np.select([~np.isnan(one) for one in found], found, otherwise)
 
-        # Every ride has one time at least, so only the first ride's start or the last one's end can be missing.
+        # Every ride has a time, so only the first ride's start or the last one's end can be missing.
         lacks_start = self._is_first & np.isnan(rides["board_time"])
         is_untimed = lacks_start | (self._is_last & np.isnan(rides["alight_time"]))
         likely_minutes, ride_m = likely("minutes_per_m", np.nan), rides["distance_m"].astype(float)

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pt_pipeline.arrays import UNKNOWN, Columns, changes, ints
+from pt_pipeline.arrays import UNKNOWN, Columns, ints
 from pt_pipeline.demand.journey_rides import Batch, Month
 
 _ENDS = pa.schema(
@@ -20,7 +20,7 @@ def find_end_rides(db: DuckDBPyConnection) -> None:
     db.register("numbered_ends", Month(db, stop_ids).gather(_ends, _ENDS, riders))
     db.execute("""
         create or replace temp table end_rides as
-        select
+        select distinct on (rider_id, depart_time)
             rider_id,
             depart_time,
             {line: line_of(first.mode, first.route_id), stop_id: alighted.stop_id} as origin_ride,
@@ -30,6 +30,7 @@ def find_end_rides(db: DuckDBPyConnection) -> None:
         inner join line_numbers as last on last.line = last_line
         left join ranked_stops as alighted on alighted.rank = first_stop + 1
         left join ranked_stops as boarded on boarded.rank = last_stop + 1
+        order by rider_id, depart_time, first_line, first_stop, last_line, last_stop
     """)
 
 
@@ -39,7 +40,7 @@ def _ends(batch: Batch) -> Columns:
     rows = np.flatnonzero(
         (ints(journeys["origin_stop"]) == UNKNOWN) | (ints(journeys["destination_stop"]) == UNKNOWN)
     )
-    rides = batch.rides_of(rows[changes(ids[rows]) | changes(times[rows])])
+    rides = batch.rides_of(rows)
     first, last = rides.journeys.first, rides.journeys.last
     return {
         "rider_id": ids[rides.journey[first]],

@@ -79,7 +79,7 @@ def _count(batch: Batch, working_days: list[int]) -> dict[str, np.ndarray]:
 
 
 def _place(counted: pa.RecordBatch, hubs: Ints, commuters: np.ndarray) -> pa.RecordBatch:
-    """With hubs for stops, and a mark on each rider's first row at a hub, and first of a pair of lines there."""
+    """With hubs for stops. Marks each rider's first row at a hub, and of each pair of lines there."""
     rows = {name: counted[name].to_numpy(zero_copy_only=False) for name in counted.schema.names}
     rows["stop"] = hubs[rows["stop"]]
     rows["is_commuter"] = find(commuters, rows["rider_id"]) != UNKNOWN

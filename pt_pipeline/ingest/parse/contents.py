@@ -21,7 +21,7 @@ EXAMPLES_SHOWN = 3
 FEW_ROWS = 5
 """Fewer unreadable rows than this never cost a file its good ones."""
 THIN_DAY_ROWS = 10
-# Dictionaries of routes and of an hour's times save room. Larger ones take twice as long to write, and save none.
+# Dictionaries of routes and of an hour's times save room. Larger ones are slow to write, and save none.
 _PARQUET = (
     "format parquet, parquet_version v2, compression zstd, compression_level 1, dictionary_size_limit 16000, "
     "write_bloom_filter false"

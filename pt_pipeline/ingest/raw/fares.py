@@ -21,7 +21,7 @@ from pt_pipeline.ingest.raw.rows import (
     within,
 )
 from pt_pipeline.ingest.sharing import busy_among, find_shared_numbers
-from pt_pipeline.rider_batches import in_rider_order
+from pt_pipeline.rider_batches.sorting import in_rider_order
 from pt_pipeline.riders import NO_CARD
 from pt_pipeline.store.files import Draft
 from pt_pipeline.tables.raw import RAW_AFC

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
+from pt_pipeline.arrays import TEXT, without_spare_texts
 from pt_pipeline.database import setting
 from pt_pipeline.disk import read_record, short_hash, write_record
 from pt_pipeline.ingest.archive.removals import Removals, Tombstones, tombstone
@@ -94,7 +95,7 @@ def _erase_from(
     elif riders := of.among(rows):
         path, erased = store.path(table, partition), pa.array(riders, pa.uint64())
         groups = read_groups(table, path, arrow_types(db, table))
-        others = (group.filter(pc.invert(pc.is_in(group["rider_id"], erased))) for group in groups)
+        others = (_without(erased, group) for group in groups)
         draft = Draft(db, table, partition).fill(others, setting(db, "threads"))
         count = len(db.sql(draft.query))
         stale = {
@@ -104,6 +105,15 @@ def _erase_from(
             "checksum": "",
         }
         publish(draft.path, path, stamp.model_copy(update=stale))
+
+
+def _without(riders: pa.Array, rows: pa.Table) -> pa.Table:
+    """A stop that only they used, such as their own door, must leave the dictionary too."""
+    rest = rows.filter(pc.invert(pc.is_in(rows["rider_id"], riders)))
+    columns = map(pa.ChunkedArray.combine_chunks, rest.columns)
+    return pa.table(
+        [without_spare_texts(one) if one.type == TEXT else one for one in columns], rest.column_names
+    )
 
 
 def stored_partitions(store: Store, table: Table) -> list[date | None]:

@@ -1,6 +1,8 @@
 """Starting the runs of `pt-pipeline ui` from a process that has already imported what a day needs."""
 
 import multiprocessing
+from contextlib import suppress
+from multiprocessing import forkserver
 from multiprocessing.context import BaseContext
 
 from dagster._grpc.server import DagsterApiServer
@@ -30,4 +32,8 @@ def fork_runs() -> None:
 
 def _context(server: DagsterApiServer) -> BaseContext:
     """Once the code has changed on disk, what was imported is out of date."""
-    return multiprocessing.get_context("forkserver" if source_signature() == LOADED_SOURCE else "spawn")
+    with suppress(OSError):  # the server's socket cannot lie in a temporary folder with a very long path
+        if source_signature() == LOADED_SOURCE:
+            forkserver.ensure_running()
+            return multiprocessing.get_context("forkserver")
+    return multiprocessing.get_context("spawn")

@@ -88,7 +88,8 @@ def step(
     """Declare the function that builds one partition of `writes`.
 
     It returns a relation, a DataFrame or a closed `Draft` for each table, as a tuple if there are several.
-    The partition's column is filled in, and the others are picked by name and cast. Its parameters are passed by name:
+    The partition's column is filled in, and the others are picked by name and cast. Its parameters are passed
+    by name:
 
     - `db`: a connection with a view of each table in `reads`: the same day or month, every day of the month,
       or for an unpartitioned step every partition. A partition that does not exist has no rows.
