@@ -1,41 +1,24 @@
--- Sums of exact numbers do not depend on the order in which threads add them.
-create or replace temp macro total(people) as ifnull(sum(people::decimal(18, 9)), 0)::double;
-
-create or replace temp table stations as
-select
-    station,
-    min(ifnull(parent_station, stop_id)) as stop_id,
-    min(stop_numbers.lat) as lat,
-    min(stop_numbers.lon) as lon
-from stop_numbers left join stops using (stop_id)
-group by station;
-
 -- A flow is the month's rides between two stations, on one route in one period of one type of day.
--- Each rider sets one of the 128 bits of `seen`. Unlike a count of different riders, that can be merged.
-create or replace temp table flows as
-with riders as (
-    select rider_id, segment = 'commuter' as is_commuter, (row_number() over (order by rider_id) % 128)::utinyint as mark
-    from rider_segments
-),
+-- A large month has tens of millions, so they are summed for one part of the stops at a time.
+create or replace temp table summed as
+select
+    day_type,
+    period_of(ifnull(board_time, tap_time)) as period,
+    mode,
+    route_id,
+    direction,
+    board_stop,
+    alight_stop,
+    sum(passengers)::bigint as people,
+    count(*) filter (is_commuter and ifnull(traveller, 'holder') = 'holder') as commuters,
+    bit_or(1::uhugeint << mark) as seen
+from calibrated_stages
+inner join complete_days using (service_date)
+left join marked_riders using (rider_id)
+where hash(board_stop) % getvariable('parts') = getvariable('part')
+group by day_type, period, mode, route_id, direction, board_stop, alight_stop;
 
-summed as (
-    select
-        day_type,
-        period_of(ifnull(board_time, tap_time)) as period,
-        mode,
-        route_id,
-        direction,
-        board_stop,
-        alight_stop,
-        sum(passengers) as people,
-        count(*) filter (is_commuter and ifnull(traveller, 'holder') = 'holder') as commuters,
-        bit_or(1::uhugeint << mark) as seen
-    from calibrated_stages
-    inner join complete_days using (service_date)
-    left join riders using (rider_id)
-    group by day_type, period, mode, route_id, direction, board_stop, alight_stop
-)
-
+create or replace temp view some_flows as
 select
     summed.day_type,
     period,
@@ -56,5 +39,6 @@ left join boarding_scales as scales
 left join stop_numbers as origin on origin.stop_id = board_stop
 left join stop_numbers as destination on destination.stop_id = alight_stop;
 
-create or replace temp table gate_stations as
-select distinct unnest([origin, destination]) as station from flows where is_gated(mode);
+create temp table if not exists flows as from some_flows limit 0;
+insert into flows from some_flows;
+drop table summed;

@@ -1,3 +1,6 @@
+create or replace temp table gate_stations as
+select distinct unnest([origin, destination]) as station from flows where is_gated(mode);
+
 -- A month that saw two editions of the network has the rows of both where the older pattern is longer.
 create or replace temp table pattern_stops as
 select
