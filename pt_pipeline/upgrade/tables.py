@@ -26,8 +26,8 @@ def convert_tables(store: Store, settings: Settings, scratch: Path) -> None:
             _convert(db, path)
         for path in sorted(store.tables.rglob("*.duckdb"), key=lambda path: -len(path.parts)):
             _convert(db, path)
-            path.unlink()
             path.with_name("stamp.json").unlink(missing_ok=True)
+            path.unlink()
     if kept:
         with changing_removals(store) as removals:
             for month in removals.months:

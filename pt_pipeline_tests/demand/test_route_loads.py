@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pt_pipeline.database import connect
+from pt_pipeline.demand import loads
 from pt_pipeline.demand.loads.patterns import merged_sequences
 from pt_pipeline.orchestration.assets.service import route_loads
 from pt_pipeline.tables.calibration import CALIBRATED_STAGES
@@ -54,6 +56,15 @@ def test_everyone_counts_on_the_average_complete_day_and_only_holders_commute(db
         (0, 3, 0, 0, 2),
     ]
     assert profile(rows, day_type="off") == [1, 0, 0]
+
+
+def test_loads_are_the_same_in_however_many_parts_they_are_summed(db, monkeypatch):
+    rides = [ride("7", board, alight) for board, alight in ["AB", "AC", "BC", "BD", "CD", "?D", "A?"]]
+    with connect() as other:
+        whole = loads_of(other, ["7 out A B C D"], rides)
+    monkeypatch.setattr(loads, "parts_to_fit", lambda *_: 3)
+    assert profile(loads_of(db, ["7 out A B C D"], rides)) == profile(whole)
+    assert sum(profile(whole, "boardings")) == pytest.approx(7)
 
 
 def test_counts_scale_a_route_that_the_fares_call_by_its_name(db):
