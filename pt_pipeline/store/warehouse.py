@@ -43,9 +43,9 @@ def prepare_store(store: Store) -> None:
     lacking = [table for table in TABLES.values() if not _has_empty_file(store, table)]
     if not lacking and warehouse.exists() and read_record(marker) == layout.encode():
         return
-    from pt_pipeline.store.files import Draft  # here, so that most commands do not wait for Arrow
-
     with workspace(store, "warehouse") as folder, connect(threads=1, spill=folder) as db:
+        from pt_pipeline.store.files import Draft  # here, so that most commands do not wait for Arrow
+
         for table in lacking:
             draft = Draft(db, table, None).close()
             publish(draft.path, empty_file(store, table), Stamp(fingerprint=table.definition))
